@@ -1,0 +1,35 @@
+# A thin front for CMake. PRESET names one of CMakePresets.json; LABEL narrows `make test` to one folder of tests/.
+PRESET ?= release
+BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/warpsim
+
+# scripts/setup puts a toolkit here on a machine that has none.
+export PATH := $(PATH):$(CACHE)/cuda/bin
+
+.PHONY: all configure demo test lint format clean
+
+all: configure
+	cmake --build $(BUILD) -j $(JOBS)
+
+configure:
+	@scripts/setup build
+	cmake --preset $(PRESET) $(CMAKE_OPTIONS)
+
+demo: all
+	$(BUILD)/bin/warpsim profile --what-if --html $(BUILD)/demo.html examples/bank_conflicts.cu
+
+test: all
+	@scripts/setup test
+	cmake --build $(BUILD) -j $(JOBS) --target $(if $(LABEL),$(LABEL)_tests,tests)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(if $(LABEL),-L '^$(LABEL)$$')
+
+lint: all
+	scripts/lint
+
+format:
+	scripts/format
+
+clean:
+	rm -rf build build-*/
