@@ -1,0 +1,1 @@
+warpsim_library(memory USES warpsim::base)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "memory/range.hpp"
+#include "memory/range_set.hpp"
+
+namespace warpsim::memory {
+
+/// The unit in which a card maps memory, and so the distance by which an overrun can go unnoticed.
+inline constexpr std::uint64_t kGranule = 2 << 20;
+
+/// The host addresses that the device's memory comes from, in whole granules. They are the same on every run, so that
+/// simulated cycles repeat. Pages cost nothing until they are touched.
+///
+/// What was once taken stays readable and writable on the host for good: a kernel that races with a free then reads
+/// zeros, and does not crash the program.
+class Arena {
+ public:
+  Arena();
+  ~Arena();
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+
+  std::optional<Range> take(std::uint64_t bytes, std::uint64_t alignment = kGranule);
+  void give_back(Range granules);
+
+  /// Makes the granules show a part of a file, which other addresses and processes may show too.
+  static bool attach(Range granules, int file, std::uint64_t offset);
+
+  /// Gives the pages back to the host. The granules are then private, and read as zeros.
+  static void clear(Range granules);
+
+ private:
+  Range reserved_;
+  RangeSet free_;
+};
+
+}  // namespace warpsim::memory
