@@ -43,12 +43,19 @@ struct Listing {
     std::uint32_t flops = 0;  ///< For each active lane: a multiply-add is 2.
   };
 
+  /// Something that the kernel uses and the card never had.
+  struct Foreign {
+    std::string feature;            ///< "shuffle"
+    std::string since;              ///< The first compute capability that had it: "3.0".
+    std::uint32_t instruction = 0;  ///< Its first use.
+  };
+
   std::string kernel;  ///< As the source names it, without its parameters: `reduce<256>`.
   std::string symbol;
   std::vector<std::string> files;
   std::vector<Instruction> instructions;  ///< By IR program counter.
   std::vector<Operation> operations;      ///< In the order of the machine's code.
-  std::vector<std::string> emulated;      ///< What the kernel uses and the card never had, such as "shfl".
+  std::vector<Foreign> foreign;
 };
 
 }  // namespace warpsim::results

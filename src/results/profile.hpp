@@ -173,9 +173,9 @@ struct LaunchProfile {
   Dim3 grid;
   Dim3 block;
   std::uint32_t registers_per_thread = 0;
-  std::uint32_t shared_bytes = 0;   ///< For each block, as `gpu::occupancy` takes them.
-  std::uint32_t local_bytes = 0;    ///< For each thread, spills included.
-  std::uint32_t blocks_per_sm = 0;  ///< As many as fit.
+  std::uint32_t shared_bytes = 0;  ///< For each block: static and dynamic.
+  std::uint32_t parameter_bytes = 0;
+  std::uint32_t local_bytes = 0;  ///< For each thread, spills included.
 
   std::uint64_t cycles = 0;
   double seconds = 0;
