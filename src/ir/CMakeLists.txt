@@ -1,0 +1,1 @@
+warpsim_library(ir USES warpsim::base warpsim::ptx)

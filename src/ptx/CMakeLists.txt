@@ -1,0 +1,1 @@
+warpsim_library(ptx USES warpsim::base PkgConfig::zstd PkgConfig::lz4)
