@@ -7,6 +7,7 @@
 
 #include "base/dim3.hpp"
 #include "base/lanes.hpp"
+#include "gpu/compiler.hpp"
 
 namespace warpsim::gpu {
 
@@ -106,6 +107,22 @@ struct Features {
   bool l1_cache = false;  ///< For global and local memory.
 };
 
+/// What the host sees on the simulated clock, around the kernels.
+struct HostLink {
+  double to_device_gb_per_second = 0;  ///< From pinned memory.
+  double to_host_gb_per_second = 0;
+  double pageable_share = 0;     ///< Of those rates, what a copy from or to ordinary memory reaches.
+  double copy_microseconds = 0;  ///< What even an empty copy takes.
+  double wait_microseconds = 0;  ///< From the end of the card's work until a waiting host goes on.
+  double device_copy_share = 0;  ///< Of the memory's peak, what a copy or a fill inside the card reaches.
+};
+
+/// How close the timing model comes to the real card.
+struct Accuracy {
+  double mean_error_percent = 0;  ///< Zero if it has not been measured.
+  std::string measured_against;
+};
+
 /// A card's description, as read from gpus/NAME.toml. Every number has been checked against its range.
 struct Card {
   std::string name;         ///< As given to --gpu: "g80".
@@ -120,6 +137,9 @@ struct Card {
   Limits limits;
   TextureLimits texture;
   Features features;
+  HostLink host;
+  Compiler compiler;
+  Accuracy accuracy;
   std::shared_ptr<const Timing> timing;  ///< Null for a card that can run and check programs but not time them.
 
   std::uint32_t sms() const { return chip.tpcs * chip.sms_per_tpc; }
