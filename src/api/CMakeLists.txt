@@ -1,0 +1,15 @@
+# libcuda.so.1 holds the device and both APIs. Everything else here only leads a program to it.
+include(entry_points/Generate.cmake)
+
+warpsim_library(api COLD EXCEPT loader cublas USES $<TARGET_NAME_IF_EXISTS:warpsim_device> cuda::headers ${CMAKE_DL_LIBS})
+target_include_directories(warpsim_api PRIVATE ${WARPSIM_ENTRY_POINTS})
+
+file(CONFIGURE OUTPUT libcuda.cpp CONTENT "")
+add_library(libcuda SHARED ${CMAKE_CURRENT_BINARY_DIR}/libcuda.cpp)
+set_target_properties(libcuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libcuda.map)
+target_link_libraries(libcuda PRIVATE -Wl,--whole-archive warpsim::api -Wl,--no-whole-archive)
+target_link_options(libcuda PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libcuda.map
+                                    LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
+
+add_subdirectory(loader)
