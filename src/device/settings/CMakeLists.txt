@@ -1,0 +1,1 @@
+warpsim_library(settings COLD USES warpsim::base)
