@@ -19,9 +19,6 @@
 
 namespace warpsim::events {
 
-class Observer;
-struct LaunchInfo;
-
 /// One piece of submitted work, with all that comes before it. What it holds is the observer's own business.
 struct Work;
 using Mark = std::shared_ptr<Work>;
@@ -89,8 +86,6 @@ class HostObserver {
   virtual void setting(const Mark& work, const Pitched& to, const Extent& extent) = 0;
   /// A stream's wait for a value in memory has ended.
   virtual void value_awaited(const Mark& work, std::uint64_t address) = 0;
-  /// The listener for one launch, to be destroyed when the launch has ended in any way.
-  virtual std::unique_ptr<Observer> launching(const Mark& work, const LaunchInfo& launch) = 0;
   /// A launch that runs unobserved, as --kernel and --launches allow. It may write anywhere.
   virtual void launching_unobserved(const Mark& work) = 0;
 
