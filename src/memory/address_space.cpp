@@ -28,8 +28,8 @@ constexpr std::uint64_t kQuarantinedBytes = std::uint64_t{256} << 30;
 
 /// The gap on each side grows with the allocation, as overruns do: a row too many is the usual one.
 std::uint64_t guard_bytes(const Allocation& allocation) {
-  const std::uint64_t least = allocation.kind == Kind::Heap ? 64 : 4096;
-  return std::clamp(allocation.range.size / 2, least, kGranule);
+  const std::uint64_t least = allocation.kind == Kind::Heap ? 256 : 64 << 10;
+  return std::clamp(allocation.range.size, least, std::uint64_t{1} << 30);
 }
 
 bool uses_card_memory(Kind kind) { return kind != Kind::Pinned && kind != Kind::Registered && kind != Kind::Imported; }
@@ -93,7 +93,7 @@ class AddressSpace::Tables {
     Entry& entry = found->second;
     entry.allocation.freed = true;
     const Allocation allocation = entry.allocation;
-    if (uses_card_memory(allocation.kind)) bytes_on[allocation.device] -= entry.footprint.size;
+    if (uses_card_memory(allocation.kind)) bytes_on[allocation.device] -= allocation.range.size;
     if (layout_ == Layout::Guarded && entry.source != Source::Adopted) {
       quarantine(entry);
     } else {
@@ -146,7 +146,7 @@ class AddressSpace::Tables {
 
   Allocation record(Entry entry) {
     entry.allocation.id = ++last_id_;
-    if (uses_card_memory(entry.allocation.kind)) bytes_on[entry.allocation.device] += entry.footprint.size;
+    if (uses_card_memory(entry.allocation.kind)) bytes_on[entry.allocation.device] += entry.allocation.range.size;
     const std::uint64_t address = entry.allocation.range.begin;
     return entries.emplace(address, std::move(entry)).first->second.allocation;
   }

@@ -17,6 +17,7 @@ enum class Kind : std::uint8_t {
   Constant,    ///< a module's `__constant__` data
   Heap,        ///< `malloc` in a kernel
   Array,       ///< the texels of a CUDA array
+  Workspace,   ///< warpsim's own: a grid's barrier, or the parameters of a launch from the device
   Virtual,     ///< cuMemMap
   Imported,    ///< another process's allocation, opened from its IPC handle
 };
@@ -29,6 +30,7 @@ struct Allocation {
   unsigned flags = 0;    ///< As given to the call that made it.
   std::uint64_t id = 0;  ///< Counts from 1, and is never used twice.
   bool freed = false;
+  const void* context = nullptr;  ///< The one whose reset ends it, if any.
 
   /// Whether the program may use it through a plain pointer, unseen by CUDA.
   bool host_accessible() const { return kind == Kind::Managed || kind == Kind::Pinned || kind == Kind::Registered; }
