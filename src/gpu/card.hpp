@@ -111,10 +111,11 @@ struct Features {
 struct HostLink {
   double to_device_gb_per_second = 0;  ///< From pinned memory.
   double to_host_gb_per_second = 0;
-  double pageable_share = 0;     ///< Of those rates, what a copy from or to ordinary memory reaches.
-  double copy_microseconds = 0;  ///< What even an empty copy takes.
-  double wait_microseconds = 0;  ///< From the end of the card's work until a waiting host goes on.
-  double device_copy_share = 0;  ///< Of the memory's peak, what a copy or a fill inside the card reaches.
+  double pageable_share = 0;       ///< Of those rates, what a copy from or to ordinary memory reaches.
+  double copy_microseconds = 0;    ///< What even an empty copy takes.
+  double launch_microseconds = 0;  ///< The driver's part of a launch, which its cycles leave out.
+  double wait_microseconds = 0;    ///< From the end of the card's work until a waiting host goes on.
+  double device_copy_share = 0;    ///< Of the memory's peak, what a copy or a fill inside the card reaches.
 };
 
 /// How close the timing model comes to the real card.

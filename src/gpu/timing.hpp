@@ -48,7 +48,8 @@ enum class Broadcast : std::uint8_t {
 };
 
 struct SharedTiming {
-  std::uint32_t banks = 0;  ///< Of 32 bits. As many lanes make one request.
+  std::uint32_t banks = 0;          ///< Of 32 bits.
+  std::uint32_t request_lanes = 0;  ///< Only lanes of one request can conflict.
   Broadcast broadcast = Broadcast::OneWord;
   double pass_cycles = 0;
   std::uint32_t latency = 0;         ///< Beyond that of the operation itself.
@@ -70,7 +71,7 @@ struct ConstantTiming {
   CacheTiming instruction_l1;
   CacheTiming l2;
   CacheTiming l3;
-  std::uint32_t miss_latency = 0;
+  std::uint32_t miss_latency = 0;     ///< Beyond that of a global read.
   std::uint32_t operation_bytes = 0;  ///< The mean size of a machine operation.
 };
 
@@ -91,7 +92,7 @@ struct GlobalTiming {
 
 /// The way from an SM to the partitions and back.
 struct InterconnectTiming {
-  std::uint32_t latency = 0;      ///< There and back, without the DRAM's own time.
+  std::uint32_t core_cycles = 0;  ///< There and back, without the DRAM's own time.
   double transaction_cycles = 0;  ///< Between two transactions of one SM.
   double tpc_bytes_per_cycle = 0;
   std::uint32_t backlog_cycles = 0;  ///< An SM issues no access while those before it need longer than this to leave.
@@ -124,7 +125,7 @@ struct TextureTiming {
   std::uint32_t threads_per_core_cycle = 0;
   CacheTiming l1;                  ///< In each TPC.
   CacheTiming l2;                  ///< In each partition.
-  std::uint32_t miss_latency = 0;  ///< Without the DRAM's own time.
+  std::uint32_t miss_latency = 0;  ///< Beyond that of a global read.
 };
 
 struct LaunchTiming {
