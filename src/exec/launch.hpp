@@ -56,7 +56,9 @@ struct Launch {
   std::uint64_t grid_workspace = 0;      ///< Of a cooperative launch: zeroed device memory for the grid's barrier.
   std::uint32_t stack_bytes = 1024;      ///< `cudaLimitStackSize`
   std::uint32_t sm_count = 1;            ///< `%nsmid`
+  std::uint32_t shader_mhz = 1000;       ///< Relates `%clock` to `%globaltimer`.
   std::uint32_t resident_blocks = 1024;  ///< How many the card holds at once, and so may wait for each other.
+  std::uint64_t graph = 0;               ///< `%current_graph_exec`
   const std::atomic<bool>* cancelled = nullptr;  ///< Once true, the launch ends soon with FaultKind::Cancelled.
 
   std::uint64_t cluster_count() const { return grid.count() / cluster.count(); }
@@ -65,7 +67,7 @@ struct Launch {
 struct RunOptions {
   unsigned threads = 1;  ///< With an observer or a seed, one is used.
   events::Observer* observer = nullptr;
-  std::optional<std::uint64_t> seed;   ///< Runs blocks, warps and divergent lanes in another legal order.
+  std::optional<std::uint64_t> seed;   ///< Runs blocks and warps in another legal order.
   Accelerator* accelerator = nullptr;  ///< Compiled code for the program; unused with an observer or a seed.
   std::uint64_t first_cluster = 0;     ///< Only [first_cluster, end_cluster) are run.
   std::uint64_t end_cluster = UINT64_MAX;

@@ -1,0 +1,37 @@
+#pragma once
+
+// The two loops that give a warp a turn. They share what steps of control do, and differ in what they tell.
+
+#include <cstdint>
+
+#include "exec/simt/cluster.hpp"
+
+namespace warpsim::exec {
+
+/// One host thread's use of compiled code.
+struct Acceleration {
+  Accelerator* accelerator = nullptr;
+  std::uint32_t visits_to_sample = 1;
+};
+
+/// The worst first: what is to be done about a cluster whose warps have each had a turn.
+enum class Round : std::uint8_t { Finished, Blocked, Spinning, Tired, Moved };
+
+/// Gives the cluster's warps turns until it finishes or needs a decision. It tells nobody anything.
+Round run_bare(Cluster& cluster, Acceleration& acceleration);
+
+struct Allowance {
+  std::uint32_t instructions = UINT32_MAX;  ///< Counted at the ends of basic blocks.
+  bool stops_before_timed = false;
+};
+
+/// A turn for a warp that `can_run`, told to its observer if it has one.
+Turn run_observed(Warp& warp, Allowance allowance);
+
+/// What a warp's turn adds to its cluster's round.
+constexpr Round round_after(Turn turn) {
+  if (turn == Turn::Spinning) return Round::Spinning;
+  return turn == Turn::Tired ? Round::Tired : Round::Moved;
+}
+
+}  // namespace warpsim::exec
