@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "events/observer.hpp"
 #include "exec/fault.hpp"
 #include "exec/launch.hpp"
 
@@ -41,6 +42,9 @@ class Stepper {
   /// Runs a warp for about `budget` instructions, and tells the observer its paths and accesses. Only the very first
   /// may be one that `depends_on_time`, and it sees `cycle` on the clock. Throws a Fault.
   Pause advance(unsigned warp, unsigned budget, std::uint64_t cycle);
+
+  /// The instruction and the lanes that come next, after Pause::Timed.
+  events::Site next(unsigned warp) const;
 
   bool is_waiting(unsigned warp) const;
   bool finished() const;

@@ -37,6 +37,7 @@ class Helpers {
 
  private:
   [[noreturn]] void serve() {
+    pthread_setname_np(pthread_self(), "warpsim-helper");
     sigset_t signals;  // the program's handlers expect the program's threads
     sigfillset(&signals);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);

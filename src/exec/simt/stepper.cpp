@@ -15,7 +15,8 @@ Warp& warp_of(const Cluster& cluster, unsigned warp) {
 }
 
 bool is_blocked(const Cluster& cluster) {
-  return std::ranges::all_of(cluster.blocks, [](const auto& block) { return std::ranges::none_of(block->warps, &Warp::can_run); });
+  return std::ranges::all_of(cluster.blocks,
+                             [](const auto& block) { return std::ranges::none_of(block->warps, &Warp::can_run); });
 }
 
 }  // namespace
@@ -31,16 +32,16 @@ Pause Stepper::advance(unsigned warp, unsigned budget, std::uint64_t cycle) {
   Warp& chosen = warp_of(*cluster_, warp);
   if (!chosen.can_run()) return chosen.alive == 0 ? Pause::Exited : Pause::Waiting;
   chosen.home->cycle = cycle;
-  switch (run_observed(chosen, {.instructions = std::max(budget, 1U), .stops_before_timed = true})) {
-    case Turn::Timed:
-      return Pause::Timed;
-    case Turn::Waiting:
-      return Pause::Waiting;
-    case Turn::Exited:
-      return Pause::Exited;
-    default:
-      return Pause::Budget;
-  }
+  Turn turn = run_observed(chosen, {.instructions = std::max(budget, 1U), .stops_before_timed = true});
+  if (turn == Turn::Spinning) turn = chosen.choose();
+  if (turn == Turn::Waiting) return Pause::Waiting;
+  if (turn == Turn::Exited) return Pause::Exited;
+  return chosen.code->steps[chosen.current.pc].timed ? Pause::Timed : Pause::Budget;
+}
+
+events::Site Stepper::next(unsigned warp) const {
+  const Warp& chosen = warp_of(*cluster_, warp);
+  return {&chosen, chosen.current.pc, chosen.current.lanes};
 }
 
 bool Stepper::is_waiting(unsigned warp) const {

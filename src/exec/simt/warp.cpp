@@ -37,7 +37,8 @@ std::uint64_t Warp::value_of(const ir::Operand& operand, unsigned lane) const {
       return special_value(operand, *this, lane);
     case ir::OperandKind::Variable: {
       const bool in_frame = code->kernel.variables[operand.index].space == ir::Space::Local;
-      return code->variable_addresses[operand.index] + (in_frame ? frame : 0) + (operand.is_address ? 0 : operand.offset);
+      return code->variable_addresses[operand.index] + (in_frame ? frame : 0) +
+             (operand.is_address ? 0 : operand.offset);
     }
     case ir::OperandKind::Function:
       return code->kernel.functions[operand.index].address;
@@ -61,11 +62,14 @@ Turn Warp::choose() {
     others.pop_back();
   }
   for (Group& group : others) {
-    if (group.wait == Wait::None && (current.wait != Wait::None || is_earlier(group, current))) std::swap(group, current);
+    if (group.wait == Wait::None && (current.wait != Wait::None || is_earlier(group, current)))
+      std::swap(group, current);
   }
+  depth = current.callers.size();
+  frame = current.frame;
+  meeting = kNowhere;
   if (current.wait != Wait::None) return release(Wait::Yielded, 0) ? Turn::Spinning : Turn::Waiting;
 
-  meeting = kNowhere;
   std::erase_if(others, [&](const Group& group) {
     if (group.wait != Wait::None || !in_same_call(group, current)) return false;
     if (group.pc != current.pc) {
@@ -76,8 +80,6 @@ Turn Warp::choose() {
     current.stack_top = std::max(current.stack_top, group.stack_top);
     return true;
   });
-  depth = current.callers.size();
-  frame = current.frame;
   return Turn::Continues;
 }
 

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "exec/bind/code.hpp"
@@ -73,7 +74,9 @@ class Warp final : public WarpState {
   bool release(Wait wait, std::uint32_t awaited);
 
   /// Whether a turn would get anything done.
-  bool can_run() const { return alive != 0 && (current.wait <= Wait::Yielded || (!others.empty() && another_can_run())); }
+  bool can_run() const {
+    return alive != 0 && (current.wait <= Wait::Yielded || (!others.empty() && another_can_run()));
+  }
 
   template <class Visit>
   void for_each_group(Visit visit) {
@@ -83,14 +86,14 @@ class Warp final : public WarpState {
 
   static constexpr ir::Pc kNowhere = (1U << 31) - 1;
 
-  Group current;               ///< It has no lanes just after they exit.
-  ir::Pc meeting = kNowhere;   ///< Where the current group must stop for another.
+  Group current;              ///< It has no lanes just after they exit.
+  ir::Pc meeting = kNowhere;  ///< Where the current group must stop for another.
   std::array<std::int32_t, 2> fuel = kFuel;
   std::vector<Group> others;
 
   Block* home = nullptr;
   const Code* code = nullptr;
-  std::byte* local = nullptr;  ///< Lane 0's local memory; each lane's follows the last.
+  std::byte* local = nullptr;       ///< Lane 0's local memory; each lane's follows the last.
   LaneMask at_cluster_barrier = 0;  ///< The lanes that have arrived in this phase.
   bool scrutinised = false;         ///< Whether an observer or a watch is to hear of its accesses.
   Watch* watch = nullptr;
