@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.hpp"
 #include "exec/access.hpp"
 #include "exec/cpu_level.hpp"
 #include "exec/step.hpp"
@@ -45,10 +46,11 @@ class Binder {
   }
 
   /// Throws the Error that names the instruction and its line.
-  [[noreturn]] virtual void refuse(std::string_view why = {}) const = 0;
+  [[noreturn]] void refuse(std::string_view why = {}) const { throw refusal(why); }
 
  protected:
   ~Binder() = default;
+  virtual Error refusal(std::string_view why) const = 0;
   virtual const void* hold(std::shared_ptr<const void> data) = 0;
 };
 

@@ -25,7 +25,8 @@ void copy_lanes(const Step& step, WarpState& warp, LaneMask lanes) {
 }
 
 Step resize(Slot to, Slot from, Widths widths) {
-  Routine routine = widths.from == 4 ? copy_lanes<std::uint32_t, std::uint32_t> : copy_lanes<std::uint32_t, std::uint64_t>;
+  Routine routine =
+      widths.from == 4 ? copy_lanes<std::uint32_t, std::uint32_t> : copy_lanes<std::uint32_t, std::uint64_t>;
   if (widths.to >= 8 && widths.from >= 8) {
     routine = copy_lanes<std::uint64_t, std::uint64_t>;
   } else if (widths.to >= 8) {
@@ -105,7 +106,8 @@ Slot OperandBinder::constant_predicate(bool value) { return constant(value ? kAl
 Slot OperandBinder::special(const ir::Operand& operand, unsigned lane_bytes) {
   const Lifetime lifetime = lifetime_of(operand.special());
   if (lifetime == Lifetime::Instant) {
-    return computed({.run = lane_bytes == 4 ? read_clock<std::uint32_t> : read_clock<std::uint64_t>, .data = keep(operand)});
+    return computed(
+        {.run = lane_bytes == 4 ? read_clock<std::uint32_t> : read_clock<std::uint64_t>, .data = keep(operand)});
   }
   std::vector<SpecialRow>* rows = &code_.launch_rows;
   if (lifetime != Lifetime::Launch) rows = lifetime == Lifetime::Thread ? &code_.thread_rows : &code_.block_rows;
@@ -128,7 +130,8 @@ Slot OperandBinder::variable(const ir::Operand& operand, unsigned lane_bytes) {
   const ir::Variable& variable = code_.kernel.variables[operand.index];
   const std::uint64_t address = code_.variable_addresses[operand.index] + (operand.is_address ? 0 : operand.offset);
   if (variable.space != ir::Space::Local || variable.function == 0) return constant(address, lane_bytes);
-  return computed({.run = lane_bytes == 4 ? frame_address<std::uint32_t> : frame_address<std::uint64_t>, .mode_bits = address});
+  return computed(
+      {.run = lane_bytes == 4 ? frame_address<std::uint32_t> : frame_address<std::uint64_t>, .mode_bits = address});
 }
 
 Slot OperandBinder::row_in_place(const ir::Operand& operand, unsigned lane_bytes) {
@@ -204,11 +207,13 @@ Address OperandBinder::address(const ir::Operand& operand, ir::Space space) {
   return {row_in_place(operand, wide ? 8 : 4), wide, space, operand.is_address ? operand.offset : 0};
 }
 
-void OperandBinder::refuse(std::string_view why) const {
-  throw Error("{}: `{}` is not supported{}{}", ir::describe_place(instruction(), code_.kernel), ir::mnemonic(instruction()),
-              why.empty() ? "" : ": ", why);
+Error OperandBinder::refusal(std::string_view why) const {
+  return Error("{}: `{}` is not supported{}{}", ir::describe_place(instruction(), code_.kernel),
+               ir::mnemonic(instruction()), why.empty() ? "" : ": ", why);
 }
 
-const void* OperandBinder::hold(std::shared_ptr<const void> data) { return code_.kept.emplace_back(std::move(data)).get(); }
+const void* OperandBinder::hold(std::shared_ptr<const void> data) {
+  return code_.kept.emplace_back(std::move(data)).get();
+}
 
 }  // namespace warpsim::exec

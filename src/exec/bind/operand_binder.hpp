@@ -39,9 +39,9 @@ class OperandBinder final : public Binder {
   Slot carry() override { return carry_; }
   Address address(const ir::Operand& operand, ir::Space space) override;
   void synchronise(Slot members) override { members_ = members; }
-  [[noreturn]] void refuse(std::string_view why = {}) const override;
 
  private:
+  Error refusal(std::string_view why) const override;
   const void* hold(std::shared_ptr<const void> data) override;
 
   Slot take_registers(std::uint32_t bytes);
