@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -79,6 +81,7 @@ struct LineCost {
 /// Costliest first. Operations with no known line are left out.
 std::vector<LineCost> cost_by_line(const results::LaunchProfile& launch);
 
+std::optional<Location> location_of(const results::Listing& listing, std::size_t operation);
 gpu::BlockNeeds needs_of(const results::LaunchProfile& launch);
 std::uint64_t total(const results::Slots& slots);
 void add(results::Slots& sum, const results::Slots& slots);

@@ -1,0 +1,1 @@
+document.body.append("The views of this page are not built yet: use --json.");

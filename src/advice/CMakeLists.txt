@@ -1,0 +1,1 @@
+warpsim_library(advice COLD USES warpsim::gpu warpsim::results)

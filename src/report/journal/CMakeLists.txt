@@ -1,0 +1,1 @@
+warpsim_library(journal USES warpsim::results)
