@@ -57,35 +57,38 @@ Json terms_json(std::size_t count) {
 Json chip_json(const gpu::Card& card) {
   const gpu::Timing& timing = *card.timing;
   Json json = card_json(card);
-  json.update({{"name", card.name},
-               {"accuracy", accuracy_of(card)},
-               {"tpcs", card.chip.tpcs},
-               {"sms_per_tpc", card.chip.sms_per_tpc},
-               {"front_ends", card.sm.front_ends},
-               {"clock_divider", timing.front_end.clock_divider},
-               {"units",
-                {{"sp", card.sm.sps},
-                 {"sfu", card.sm.sfus},
-                 {"integer", timing.units.integer},
-                 {"double", timing.units.double_precision},
-                 {"tensor", timing.units.tensor},
-                 {"load_store", timing.units.load_store}}},
-               {"sps_per_group", card.sm.sps_per_group},
-               {"registers_per_sp", card.sm.registers_per_sp},
-               {"shared_bytes", card.sm.shared_bytes},
-               {"banks", timing.shared.banks},
-               {"max_warps", card.sm.max_warps},
-               {"partitions", card.memory.partitions},
-               {"l1_cache", card.features.l1_cache},
-               {"l2_bytes", card.memory.l2_bytes},
-               {"coalesces_by_half_warp", timing.global.coalescing != gpu::Coalescing::Sectors}});
+  json.update(
+      {{"name", card.name},
+       {"accuracy", accuracy_of(card)},
+       {"tpcs", card.chip.tpcs},
+       {"sms_per_tpc", card.chip.sms_per_tpc},
+       {"front_ends", card.sm.front_ends},
+       {"clock_divider", timing.front_end.clock_divider},
+       {"units",
+        {{"sp", card.sm.sps},
+         {"sfu", card.sm.sfus},
+         {"integer", timing.units.integer},
+         {"double", timing.units.double_precision},
+         {"tensor", timing.units.tensor},
+         {"load_store", timing.units.load_store}}},
+       {"sps_per_group", card.sm.sps_per_group},
+       {"registers_per_sp", card.sm.registers_per_sp},
+       {"shared_bytes", card.sm.shared_bytes},
+       {"banks", timing.shared.banks},
+       {"max_warps", card.sm.max_warps},
+       {"partitions", card.memory.partitions},
+       {"l1_cache", card.features.l1_cache},
+       {"l2_bytes", card.memory.l2_bytes},
+       {"shared_request_lanes", timing.shared.request_lanes},
+       {"global_request_lanes", timing.global.coalescing == gpu::Coalescing::Sectors ? kWarpSize : kWarpSize / 2}});
   return json;
 }
 
 bool is_zero(const Json& json) { return json.is_object() ? std::ranges::all_of(json, is_zero) : json == 0; }
 
 void drop_zeros(Json& object) {
-  for (auto member = object.begin(); member != object.end();) member = is_zero(*member) ? object.erase(member) : ++member;
+  for (auto member = object.begin(); member != object.end();)
+    member = is_zero(*member) ? object.erase(member) : ++member;
 }
 
 Json compact(Json figures) {
@@ -111,7 +114,8 @@ Json occupancy_json(const gpu::Card& card, const LaunchProfile& sum) {
   const gpu::BlockNeeds needs = advice::needs_of(sum);
   const gpu::Limits& limits = card.limits;
   return {{"threads", occupancy_curve(card, needs, &gpu::BlockNeeds::threads, kWarpSize, limits.threads_per_block)},
-          {"registers", occupancy_curve(card, needs, &gpu::BlockNeeds::registers_per_thread, 1, limits.registers_per_thread)},
+          {"registers",
+           occupancy_curve(card, needs, &gpu::BlockNeeds::registers_per_thread, 1, limits.registers_per_thread)},
           {"shared", occupancy_curve(card, needs, &gpu::BlockNeeds::shared_bytes, 128,
                                      std::max(limits.shared_bytes_per_block, limits.shared_bytes_per_block_optin))}};
 }
@@ -219,7 +223,8 @@ class PageData {
     add_kernels();
     add_launches();
     budget_.raise(kBytesForAll - kBytesForFigures);
-    for (std::size_t rank = 0; rank < kernels_.size(); ++rank) add_details(profile_.kernels[order_[rank]], kernels_[rank]);
+    for (std::size_t rank = 0; rank < kernels_.size(); ++rank)
+      add_details(profile_.kernels[order_[rank]], kernels_[rank]);
     double seconds = 0;
     for (const Kernel& kernel : profile_.kernels) seconds += kernel.metrics.seconds;
     return {{"command", profile_.command},
@@ -261,7 +266,8 @@ class PageData {
     const results::PipelineWindow& window = *kernel.sum.pipeline;
     constexpr std::uint64_t kShortestWindow = 100;
     std::uint64_t cycles = window.end - window.begin;
-    while (!offer(json, "pipeline", pipeline_json(window, window.begin + cycles)) && cycles > kShortestWindow) cycles /= 2;
+    while (!offer(json, "pipeline", pipeline_json(window, window.begin + cycles)) && cycles > kShortestWindow)
+      cycles /= 2;
   }
 
   bool offer(Json& object, const char* key, Json value) {
