@@ -6,6 +6,8 @@
 
 #include "exec/isa/atomic.hpp"
 #include "exec/isa/mbarrier.hpp"
+#include "exec/launch.hpp"
+#include "exec/spaces/windows.hpp"
 
 namespace warpsim::exec::isa {
 namespace {
@@ -76,6 +78,12 @@ Step bind_copy(Binder& binder) {
   return {.run = size == 4 ? Copy::run<4> : size == 8 ? Copy::run<8> : Copy::run<16>, .data = binder.keep(copy)};
 }
 
+struct Parcel {
+  const std::byte* data;  ///< Null where an observer held the read back.
+  U32 size;
+  U32 alignment;
+};
+
 /// Where data goes, how it is combined with what is there, and which barrier counts its bytes.
 struct Delivery {
   Address to;
@@ -92,10 +100,17 @@ struct Delivery {
     return delivery;
   }
 
-  /// `data` is null where an observer held the read back.
-  void send(const Step& step, WarpState& warp, unsigned lane, const std::byte* data, U32 size, U32 alignment) const {
+  /// With a rank, both addresses stand for the same places in that block.
+  void send(const Step& step, WarpState& warp, unsigned lane, Parcel parcel, std::optional<unsigned> rank = {}) const {
+    const auto addresses_of = [&](const Address& address) {
+      AddressRow addresses = evaluate(address, warp);
+      if (rank && warp.launch->cluster.count() > 1)
+        addresses[lane] = (addresses[lane] & low_bits(kRankShift)) | (*rank + 1) << kRankShift;
+      return addresses;
+    };
+    const auto [data, size, alignment] = parcel;
     const bool reduces = update.operation != ir::Operation::None;
-    const Located target = locate(step, warp, lane_bit(lane), evaluate(to, warp),
+    const Located target = locate(step, warp, lane_bit(lane), addresses_of(to),
                                   {reduces ? AccessKind::Atomic : AccessKind::Store, to.space, size, alignment});
     if (target.lanes != 0 && data != nullptr) {
       reduces ? update.apply(target.bytes[lane], data, size, target.global != 0)
@@ -103,7 +118,7 @@ struct Delivery {
     }
     if (reduces && warp.observer != nullptr)
       warp.observer->on_atomic_done(site_of(step, warp, lane_bit(lane)), target.lanes);
-    if (barrier) Mbarrier(step, warp, lane, barrier->space, evaluate(*barrier, warp)[lane]).complete_bytes(size);
+    if (barrier) Mbarrier(step, warp, lane, barrier->space, addresses_of(*barrier)[lane]).complete_bytes(size);
   }
 };
 
@@ -114,6 +129,7 @@ struct BulkCopy {
   Delivery delivery;
   Address from;
   Slot bytes;
+  std::optional<Slot> receivers;  ///< Of a multicast: a bit for each block of the cluster.
 
   static void run(const Step& step, WarpState& warp, LaneMask lanes) {
     const auto& self = step.kept<BulkCopy>();
@@ -127,19 +143,24 @@ struct BulkCopy {
       }
       const Located read =
           locate(step, warp, lane_bit(lane), sources, {AccessKind::Load, self.from.space, size, kAlignment});
-      self.delivery.send(step, warp, lane, read.lanes != 0 ? read.bytes[lane] : nullptr, size, kAlignment);
+      const Parcel parcel{read.lanes != 0 ? read.bytes[lane] : nullptr, size, kAlignment};
+      if (!self.receivers) self.delivery.send(step, warp, lane, parcel);
+      for (const unsigned rank : EachLane(self.receivers ? Input<U16>(warp, *self.receivers)[lane] : 0)) {
+        self.delivery.send(step, warp, lane, parcel, rank);
+      }
     }
   }
 };
 
 Step bind_bulk_copy(Binder& binder) {
   const ir::Instruction& instruction = binder.instruction();
-  if (instruction.has(Modifier::Multicast)) binder.refuse("warpsim has no multicast copies");
   if (instruction.has(Modifier::Mask)) binder.refuse("a byte mask is newer than Hopper");
   return {.run = BulkCopy::run,
-          .data = binder.keep(BulkCopy{Delivery::bind(binder, 3),
-                                       binder.address(instruction.sources[1], instruction.source_space),
-                                       bind_source<U32>(binder, instruction.sources[2])})};
+          .data = binder.keep(BulkCopy{
+              Delivery::bind(binder, 3), binder.address(instruction.sources[1], instruction.source_space),
+              bind_source<U32>(binder, instruction.sources[2]),
+              instruction.has(Modifier::Multicast) ? std::optional(bind_source<U32>(binder, instruction.sources[4]))
+                                                   : std::nullopt})};
 }
 
 /// `st.async` and `red.async`.
@@ -157,7 +178,7 @@ struct Store {
         std::memcpy(&data[size], warp.row<U64>(element) + lane, self.element_bytes);
         size += self.element_bytes;
       }
-      self.delivery.send(step, warp, lane, data.data(), size, size);
+      self.delivery.send(step, warp, lane, {data.data(), size, size});
     }
   }
 };

@@ -36,6 +36,8 @@ constexpr Family kFamilies[] = {
     {CpAsyncMbarrierArrive, CpAsyncMbarrierArrive, isa::bind_mbarrier},
     {CpAsync, CpAsyncBulkWaitGroup, isa::bind_asynchronous},
     {MbarrierInit, MbarrierPendingCount, isa::bind_mbarrier},
+    {Tex, Txq, isa::bind_texture},
+    {Suld, Suq, isa::bind_surface},
     {Shfl, Elect, isa::bind_collective},
     {Mma, Mma, isa::bind_matrix_product},
     {WmmaMma, WmmaMma, isa::bind_matrix_product},
