@@ -104,8 +104,9 @@ U32 halves(HalfMode mode, U32 a) {
 /// What `.ftz.f64` forms see of an operand and give of a result: the upper word, flushed.
 double upper_word(double value) {
   constexpr U64 kUpperWord = ~low_bits(32);
-  const double kept = std::abs(value) < std::numeric_limits<double>::min() ? std::copysign(0.0, value) : value;
-  return std::bit_cast<double>((std::isnan(value) ? low_bits(63) : std::bit_cast<U64>(kept)) & kUpperWord);
+  const auto upper = std::bit_cast<double>(std::bit_cast<U64>(value) & kUpperWord);
+  if (std::isnan(upper)) return std::bit_cast<double>(low_bits(63) & kUpperWord);
+  return std::abs(upper) < std::numeric_limits<double>::min() ? std::copysign(0.0, upper) : upper;
 }
 
 double coarse_reciprocal(double a) { return upper_word(1 / upper_word(a)); }

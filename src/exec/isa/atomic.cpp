@@ -27,7 +27,7 @@ Word update_float(AtomicUpdate update, Word old, Word operand, bool global) {
     const auto a = std::bit_cast<double>(old);
     const auto b = std::bit_cast<double>(operand);
     if (global && (std::isnan(a) || std::isnan(b))) return std::isnan(b) ? operand : old;
-    return to_lane(with_card_nan(a + b, a, b));
+    return to_lane(with_card_nan(a + b, b, a));
   } else if (update.type == Type::F32) {
     const auto a = from_lane<float>(old);
     const auto b = from_lane<float>(operand);

@@ -171,6 +171,8 @@ constexpr Common kCommon[] = {
     {{Type::F64, Type::U32, Rn}, vectorised<cast<double, U32>>},
     {{Type::F64, Type::S64, Rn}, vectorised<cast<double, S64>>},
     {{Type::F64, Type::U64, Rn}, vectorised<cast<double, U64>>},
+    {{Type::F32, Type::F32}, vectorised<cast<U32, U32>>},
+    {{Type::F64, Type::F64}, vectorised<cast<U64, U64>>},
     {{Type::F64, Type::F32}, vectorised<cast<double, float>>},
     {{Type::F32, Type::F64, Rn}, vectorised<cast<float, double>>},
     {{Type::S32, Type::F32, Rzi}, vectorised<to_word<S32, float, Rzi>>},

@@ -66,11 +66,12 @@ U32 scalar(const Video* video, U32 a, U32 b, U32 c) {
     const bool wraps = type.width == 32 && !type.is_signed && video->operation != Opcode::Vshl;
     value = wraps ? std::max<S128>(value, 0) : type.saturate(value);
   }
+  const bool below_c = type.is_signed ? value < S32(c) : U64(value) < c;
   switch (video->second_step) {
       // clang-format off
     case ir::Operation::Add: return U32(value) + c;
-    case ir::Operation::Min: return U32(std::min(type.value(U64(value)), type.value(c)));
-    case ir::Operation::Max: return U32(std::max(type.value(U64(value)), type.value(c)));
+    case ir::Operation::Min: return below_c ? U32(value) : c;
+    case ir::Operation::Max: return below_c ? c : U32(value);
     default: return video->merge(c, value, video->result.places[0]);
       // clang-format on
   }
@@ -81,9 +82,10 @@ U32 scalar_of_two(const Video* video, U32 a, U32 b) { return scalar(video, a, b,
 /// The card takes all three words as signed, whatever their types.
 U32 multiply_add(const Video* video, U32 a, U32 b, U32 c) {
   const S64 product = S64{S32(video->a.element(a))} * S32(video->b.element(b));
-  const S64 value = (product + video->c.element(c) + (video->adds_one ? 1 : 0)) >> video->scale;
+  const S64 sum = product + video->c.element(c) + (video->adds_one ? 1 : 0);
   const bool is_signed =
       video->a.type.is_signed || video->b.type.is_signed || video->a.negated != video->b.negated || video->c.negated;
+  const S64 value = is_signed ? sum >> video->scale : S64(U64(sum) >> video->scale);
   return U32(video->saturates ? IntegerType{32, is_signed}.saturate(value) : value);
 }
 

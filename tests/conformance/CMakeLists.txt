@@ -1,0 +1,3 @@
+# Every form at the host's best CPU level. tests/isa compares the other levels with it.
+warpsim_test(h100 ${WARPSIM} run ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/conformance.py check
+             ${CMAKE_CURRENT_SOURCE_DIR}/h100.answers --timeout 120)
