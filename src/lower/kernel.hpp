@@ -39,6 +39,7 @@ struct Access {
   std::uint32_t pc = 0;     ///< the IR instruction that gives the space, the lanes and their addresses; or kSpill
   std::int32_t offset = 0;  ///< added to each of those addresses
   std::uint32_t bytes = 0;  ///< for each lane; 0 means as many as the IR's access has
+  bool combined = false;    ///< an atomic whose lanes have been summed beforehand: only the first goes to memory
 };
 
 struct Operation {
@@ -48,6 +49,8 @@ struct Operation {
   /// The IR instruction's effect depends on time or on other warps (clock, atomic, volatile or ordered access, fence,
   /// barrier, call): it happens when this operation issues. Each such instruction has exactly one ordered operation.
   bool ordered = false;
+  bool slow_integer = false;  ///< one of several that stand for a multiply, a division or a remainder
+  bool subroutine = false;    ///< all such operations of the kernel share one copy of their code
   std::vector<Register> reads;
   std::vector<Register> writes;
   std::optional<Access> access;  ///< if the guard was false in every lane, the engine reports none
@@ -74,21 +77,26 @@ struct Kernel {
   std::uint32_t registers = 0;        ///< general registers of a thread: what occupancy counts
   std::uint32_t scoreboard_size = 0;  ///< one more than the highest Register
   std::uint32_t spill_bytes = 0;      ///< a thread's local memory beyond what the IR asks for
+  Register first_predicate = 0;       ///< where the general registers end
+  Register first_scalar = 0;          ///< where the address or uniform registers begin
   std::vector<ForeignInstruction> foreign;
 };
 
 struct Options {
-  /// The count in the program's own machine code for this card, if it has any. It replaces the estimate.
-  std::optional<std::uint32_t> registers;
+  /// As `-maxrregcount`: a thread spills rather than take more registers than this.
+  std::optional<std::uint32_t> register_limit;
+  /// As if every integer multiply, division and remainder were one operation.
+  bool fast_integers = false;
 };
 
+/// The register count is that of the program's own machine code for this card, if it has any, and else an estimate.
 /// Throws an Error if the card names a pass or an instruction set that does not exist.
 Kernel lower(const ir::Kernel& kernel, const gpu::Card& card, const Options& options = {});
 
-/// One line of a listing: "mad.f32 r3, r1, r3, [mem]".
+/// One line of a listing: "mad.f32 r3 = r1, r3, [memory]".
 std::string describe(const Operation& operation, const Kernel& kernel);
 
-/// Every block's operations, each run of them under the line of source that it came from.
+/// Every block's operations, each with its class and the line of source that it came from.
 std::string listing(const Kernel& lowered, const ir::Kernel& kernel);
 
 }  // namespace warpsim::lower

@@ -1,0 +1,1 @@
+warpsim_library(lower COLD USES warpsim::base warpsim::gpu warpsim::ir)
