@@ -32,8 +32,8 @@ void check_timing(const Card& card, const Timing& timing) {
   check_cache(card, "constant.instruction_l1", timing.constant.instruction_l1);
   check_cache(card, "constant.l2", timing.constant.l2);
   check_cache(card, "constant.l3", timing.constant.l3);
+  check_cache(card, "texture.l1", timing.texture.l1);
   if (timing.global.path == MemoryPath::Uncached) {
-    check_cache(card, "texture.l1", timing.texture.l1);
     check_cache(card, "texture.l2", timing.texture.l2);
     check_multiple(card, "tlb.l1.entries", timing.tlb_l1.entries, "tlb.l1.ways", timing.tlb_l1.ways);
     check_multiple(card, "tlb.l2.entries", timing.tlb_l2.entries, "tlb.l2.ways", timing.tlb_l2.ways);

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <filesystem>
 #include <numeric>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/files.hpp"

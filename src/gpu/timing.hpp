@@ -129,10 +129,11 @@ struct TextureTiming {
 };
 
 struct LaunchTiming {
-  std::uint32_t cycles = 0;        ///< What even an empty launch takes, before its first block.
-  double block_interval = 0;       ///< Between two blocks that start anywhere on the chip.
-  std::uint32_t block_cycles = 0;  ///< From when a block gets its place until its first warp can issue.
-  std::uint32_t warp_cycles = 0;   ///< Between the starts of a block's warps.
+  std::uint32_t cycles = 0;             ///< What even an empty launch takes, before its first block.
+  double block_interval = 0;            ///< Between two blocks that start anywhere on the chip.
+  std::uint32_t sm_block_interval = 0;  ///< Between two that start on one SM.
+  std::uint32_t block_cycles = 0;       ///< From when a block gets its place until its first warp can issue.
+  std::uint32_t warp_cycles = 0;        ///< Between the starts of a block's warps.
 };
 
 struct Timing {
@@ -143,13 +144,13 @@ struct Timing {
   ConstantTiming constant;
   GlobalTiming global;
   LaunchTiming launch;
+  TextureTiming texture;  ///< Its `l2` and `miss_latency` are of MemoryPath::Uncached alone.
 
   // Of MemoryPath::Uncached.
   InterconnectTiming interconnect;
   DramTiming dram;
   TlbTiming tlb_l1;
   TlbTiming tlb_l2;
-  TextureTiming texture;
 
   const Price& price_of(OperationClass kind) const { return prices[static_cast<std::size_t>(kind)]; }
 };

@@ -69,6 +69,7 @@ void add_launch(KeyList& keys, LaunchTiming& launch) {
   keys.table("launch");
   keys.add("cycles", &launch.cycles, kDelay, "cycles", "before the first block");
   keys.add("block_interval", &launch.block_interval, kDelay, "cycles", "between two blocks anywhere on the chip");
+  keys.add("sm_block_interval", &launch.sm_block_interval, kDelay, "cycles", "between two blocks on one SM");
   keys.add("block_cycles", &launch.block_cycles, kDelay, "cycles", "from a block's placing to its first issue");
   keys.add("warp_cycles", &launch.warp_cycles, kShortDelay, "cycles", "between the starts of a block's warps");
 }
@@ -109,9 +110,12 @@ void add_tlb(KeyList& keys, std::string_view table, TlbTiming& tlb) {
 void add_texture(KeyList& keys, TextureTiming& texture) {
   keys.table("texture");
   keys.add("threads_per_core_cycle", &texture.threads_per_core_cycle, {1, 128}, "threads", "what one TEX takes");
-  keys.add("miss_latency", &texture.miss_latency, kDelay, "cycles", "beyond a global read's");
   add_cache(keys, "texture.l1", texture.l1);
+}
+
+void add_texture_l2(KeyList& keys, TextureTiming& texture) {
   add_cache(keys, "texture.l2", texture.l2);
+  keys.add("miss_latency", &texture.miss_latency, kDelay, "cycles", "beyond a global read's");
 }
 
 }  // namespace
@@ -123,6 +127,7 @@ std::vector<Key> timing_keys(Timing& timing) {
   add_shared(keys, timing.shared);
   add_constant(keys, timing.constant);
   add_launch(keys, timing.launch);
+  add_texture(keys, timing.texture);
 
   keys.table("global");
   keys.add("coalescing", Choice(&timing.global.coalescing, {"in-order", "segments", "sectors"}),
@@ -139,7 +144,7 @@ std::vector<Key> path_keys(Timing& timing, MemoryPath path) {
       add_dram(keys, timing.dram);
       add_tlb(keys, "tlb.l1", timing.tlb_l1);
       add_tlb(keys, "tlb.l2", timing.tlb_l2);
-      add_texture(keys, timing.texture);
+      add_texture_l2(keys, timing.texture);
       break;
   }
   return std::move(keys.keys);

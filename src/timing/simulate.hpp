@@ -46,6 +46,9 @@ struct Options {
   WarmCaches* caches = nullptr;   ///< If null, the launch starts cold.
   std::uint64_t first_cycle = 0;  ///< What `clock64()` reads as the launch starts.
 
+  /// That of an earlier launch of this kernel on this card, which saves making it again.
+  std::shared_ptr<const results::Listing> listing;
+
   /// Called now and then, on the calling thread.
   std::function<void(std::uint64_t blocks_done, std::uint64_t cycle)> progress;
 };

@@ -1,0 +1,16 @@
+#include "timing/memory/memory_system.hpp"
+
+#include "gpu/timing.hpp"
+#include "timing/memory/uncached_memory.hpp"
+
+namespace warpsim::timing {
+
+std::unique_ptr<MemorySystem> make_memory_system(const gpu::Card& card) {
+  switch (card.timing->global.path) {
+    case gpu::MemoryPath::Uncached:
+      break;
+  }
+  return std::make_unique<UncachedMemory>(card);
+}
+
+}  // namespace warpsim::timing

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+
+#include "gpu/timing.hpp"
+#include "timing/feed/trace.hpp"
+
+namespace warpsim::timing {
+
+/// Statements 11 and 12: the banks of an SM's shared memory. It is no cache, so an access has no way to miss, and
+/// costs only its passes. Each block's bytes are the engine's; how many blocks fit is decided by gpu::occupancy.
+class SharedMemory {
+ public:
+  struct Service {
+    Cycles delay;    ///< Of the result, beyond the operation's own latency.
+    Cycles replays;  ///< How much longer conflicts keep the operation in its pipe.
+  };
+
+  explicit SharedMemory(const gpu::SharedTiming& timing)
+      : pass_(ticks_of(timing.pass_cycles)),
+        replay_(ticks_of(timing.replay_cycles)),
+        atomic_turn_(Cycles(timing.atomic_cycles)),
+        latency_(timing.latency) {}
+
+  Cycles free_at() const { return Cycles(free_at_.count() / kTicksPerCycle); }
+  Ticks busy() const { return busy_; }
+
+  Service serve(const Access& access, Cycles now) {
+    const Ticks start = std::max<Ticks>(now, free_at_);
+    const std::uint32_t conflicts = access.passes.taken - access.passes.fewest;
+    free_at_ = start + pass_ * access.passes.taken;
+    busy_ += pass_ * access.passes.taken;
+
+    // Atomic operations on one bank follow each other only as fast as each can read and write back.
+    const Ticks conflict = access.kind == events::AccessKind::Atomic ? atomic_turn_ : std::max(pass_, replay_);
+    return {whole_cycles(start - now + conflict * conflicts) + latency_, whole_cycles(replay_ * conflicts)};
+  }
+
+ private:
+  Ticks pass_;
+  Ticks replay_;
+  Ticks atomic_turn_;
+  Cycles latency_;
+  Ticks free_at_;
+  Ticks busy_;
+};
+
+}  // namespace warpsim::timing
