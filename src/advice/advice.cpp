@@ -41,10 +41,11 @@ double saving(const Advice& advice) { return advice.speedup ? 1 - 1 / *advice.sp
 
 Limit busiest_part(const Metrics& metrics) {
   const auto bound_by = [](std::string_view name, std::string_view label, double use) {
-    return Limit{std::string(name), use, fmt::format("It is bound by the {}, busy {:.0f}% of the time.", label, use * 100)};
+    return Limit{std::string(name), use,
+                 fmt::format("It is bound by the {}, busy {:.0f}% of the time.", label, use * 100)};
   };
   std::vector parts{bound_by("memory", "memory partitions", metrics.memory_use),
-                    bound_by("front-end", "front end", metrics.front_end_use)};
+                    bound_by("front_end", "front end", metrics.front_end_use)};
   for (std::size_t unit = 0; unit < results::kUnits; ++unit) {
     const Term& term = term_of(static_cast<results::Unit>(unit));
     parts.push_back(bound_by(term.key, term.label, metrics.unit_use.values[unit]));
@@ -120,7 +121,8 @@ Limit limit_of(const Metrics& metrics) {
   const auto stall = static_cast<Stall>(idle - slots.begin());
   const double share = ratio(*idle, total(metrics.slots));
   if (stall == Stall::NoWarp) {
-    return {"launch", share, fmt::format("It is too small for the chip: {:.0f}% of issue slots have no warp.", share * 100)};
+    return {"launch", share,
+            fmt::format("It is too small for the chip: {:.0f}% of issue slots have no warp.", share * 100)};
   }
   return {"latency", share,
           fmt::format("It is bound by waiting: {:.0f}% of issue slots go to \"{}\", and no part is busy over {:.0f}%.",

@@ -21,7 +21,7 @@ struct Advice {
 
 /// What holds a launch back once there is nothing more to mend.
 struct Limit {
-  std::string name;  ///< A unit's name, or "front-end", "memory", "latency" or "launch".
+  std::string name;  ///< A unit's name, or "front_end", "memory", "latency" or "launch".
   double use = 0;
   std::string explanation;
 };
