@@ -87,6 +87,7 @@ struct EveryLane {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
       [&](const Input<Sources>... inputs) {
         Row<LaneOf<Result>> result;
+        WARPSIM_INDEPENDENT_LANES
         for (unsigned lane = 0; lane < kWarpSize; ++lane) result[lane] = to_lane<Result>(Function(inputs[lane]...));
         commit<Cpu, Result>(warp, step.slots[0], result, lanes);
       }(Input<Sources>(warp, step.slots[Index + 1])...);

@@ -13,6 +13,13 @@
 #define WARPSIM_AVX2 gnu::target("avx2,fma,f16c,bmi,bmi2,lzcnt,popcnt")
 #define WARPSIM_AVX512 gnu::target("avx512f,avx512bw,avx512dq,avx512vl,avx512cd,avx2,fma,f16c,bmi,bmi2,lzcnt,popcnt")
 
+// Before a loop over lanes whose results overlap none of its sources, to spare the test for that.
+#ifdef __clang__
+#define WARPSIM_INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define WARPSIM_INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
 namespace warpsim::exec {
 
 template <class Lane>

@@ -46,6 +46,7 @@ struct AddWithCarry {
     const LaneMask carries_in = warp.predicate(step.slots[CarryIn]);
     Row<T> sums;
     Row<U32> carries;
+    WARPSIM_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const auto [first, second] = AddendsOf(a[lane], b[lane], c[lane]);
       sums[lane] = first + second + (carries_in >> lane & 1);

@@ -40,6 +40,7 @@ struct Shuffle {
     const Input<S32> controls(warp, step.slots[C]);
     Row<U32> sources;
     Row<U32> in_range;
+    WARPSIM_INDEPENDENT_LANES
     for (S32 lane = 0; lane < S32{kWarpSize}; ++lane) {
       const S32 distance = distances[lane] & 31;
       const S32 segment = controls[lane] >> 8 & 31;
@@ -53,6 +54,7 @@ struct Shuffle {
       in_range[lane] = to_lane(valid);
     }
     Row<U32> result;
+    WARPSIM_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < kWarpSize; ++lane) result[lane] = values[sources[lane]];
     commit<Cpu, U32>(warp, step.slots[Result], result, lanes);
     commit<Cpu, bool>(warp, step.slots[Flag], in_range, lanes);

@@ -25,6 +25,7 @@ Row<Number> decode(Type type, const LaneOf<Number>* held, unsigned element) {
   const unsigned shift = type == Type::TF32 ? 32 - kTf32.width() : element * bits;
   const U32 sign = ir::is_signed(type) ? 1U << (bits - 1) : 0;
   const auto mask = U32(low_bits(bits));
+  WARPSIM_INDEPENDENT_LANES
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     if constexpr (std::is_same_v<Number, float>) {
       numbers[lane] = widen(format, held[lane] >> shift);
@@ -44,6 +45,7 @@ void unpack(const Fragment& fragment, const WarpState& warp, Number* matrix) {
     const auto numbers = decode<Number>(fragment.type, warp.row<LaneOf<Number>>(slot), element % fragment.per_register);
     const U16* places = &fragment.places[element * kWarpSize];
 #pragma GCC unroll 8
+    WARPSIM_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < kWarpSize; ++lane) matrix[places[lane]] = numbers[lane];
   }
 }
@@ -54,12 +56,14 @@ void pack(const Fragment& fragment, const WarpState& warp, const Number* matrix,
   const auto next_element = [&] {
     Row<Number> numbers;
 #pragma GCC unroll 8
+    WARPSIM_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < kWarpSize; ++lane) numbers[lane] = matrix[*places++];
     return numbers;
   };
   for (const Slot slot : fragment.registers) {
     const Row<Number> first = next_element();
     Row<LaneOf<Number>> result;
+    WARPSIM_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       if constexpr (std::is_floating_point_v<Number>) {
         result[lane] = to_lane(with_card_nan(first[lane], first[lane]));
@@ -70,6 +74,7 @@ void pack(const Fragment& fragment, const WarpState& warp, const Number* matrix,
     if constexpr (std::is_same_v<Number, float>) {
       if (fragment.type == Type::F16) {
         const Row<Number> second = next_element();
+        WARPSIM_INDEPENDENT_LANES
         for (unsigned lane = 0; lane < kWarpSize; ++lane)
           result[lane] = narrow(kF16, second[lane]) << 16 | narrow(kF16, first[lane]);
       }

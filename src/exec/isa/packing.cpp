@@ -31,6 +31,7 @@ struct Split {
     const Input<Whole> whole(warp, step.slots[0]);
     for (unsigned part = 0; part < mode.parts; ++part) {
       Row<U32> result;
+      WARPSIM_INDEPENDENT_LANES
       for (unsigned lane = 0; lane < kWarpSize; ++lane) result[lane] = U32(whole[lane] >> part * mode.part_bits);
       commit<Cpu, U32>(warp, step.slots[1 + part], result, lanes);
     }
