@@ -20,9 +20,9 @@ using results::Unit;
 constexpr double kUseWorthOverlapping = 0.15;
 
 /// The waits that more warps would hide.
-constexpr std::initializer_list<Stall> kLatencies = {Stall::ArithmeticResult, Stall::SharedResult, Stall::ConstantResult,
-                                                     Stall::MemoryResult,     Stall::TextureResult, Stall::Barrier,
-                                                     Stall::Branch};
+constexpr std::initializer_list<Stall> kLatencies = {
+    Stall::ArithmeticResult, Stall::SharedResult, Stall::ConstantResult, Stall::MemoryResult,
+    Stall::TextureResult,    Stall::Barrier,      Stall::Branch};
 
 /// Fewer instructions cannot make a kernel quicker than its memory.
 double room_above_memory(const Metrics& metrics) { return 1 - metrics.memory_use; }
@@ -58,14 +58,16 @@ std::string occupancy_remedy(const Subject& subject) {
   const gpu::BlockNeeds needs = needs_of(subject.launch);
   switch (occupancy.bound_by) {
     case gpu::Resource::Registers:
-      return fmt::format("Use fewer registers: a thread has {}, and at {} one more block would fit. Smaller blocks also "
-                         "pack more tightly.",
-                         needs.registers_per_thread, gpu::register_budget(card, needs.threads, occupancy.blocks + 1));
+      return fmt::format(
+          "Use fewer registers: a thread has {}, and at {} one more block would fit. Smaller blocks also "
+          "pack more tightly.",
+          needs.registers_per_thread, gpu::register_budget(card, needs.threads, occupancy.blocks + 1));
     case gpu::Resource::SharedMemory:
       return fmt::format("Use less shared memory, or more threads for the same: a block takes {} of the SM's {} bytes.",
                          gpu::allocated_shared_bytes(card, needs), card.sm.shared_bytes);
     case gpu::Resource::Blocks:
-    case gpu::Resource::Warps: break;
+    case gpu::Resource::Warps:
+      break;
   }
   return fmt::format("Use larger blocks: an SM holds at most {}, so it takes {} threads in each to fill it.",
                      card.sm.max_blocks, divide_up(card.sm.max_warps, card.sm.max_blocks) * kWarpSize);
@@ -87,15 +89,16 @@ std::optional<Advice> find_divergence(const Subject& subject) {
     blame.add(branch != nullptr ? branch->location : cost.location, computing * idle);
   }
   const Metrics& metrics = subject.metrics;
-  const std::string branches =
-      metrics.divergent_branches == 0
-          ? "short branches issue both their sides"
-          : fmt::format("{:.2g}% of branches split their warp", 100 * ratio(metrics.divergent_branches, metrics.branches));
-  return Advice{Cause::Divergence, blame.worst(),
-                fmt::format("An instruction has {:.1f} of its 32 lanes active: {}.", metrics.lanes_per_instruction(), branches),
-                "Let the 32 threads of a warp go the same way: branch on the warp's number, not the thread's, or sort "
-                "the work so that like items are neighbours.",
-                std::min(blame.total(), room_above_memory(metrics))};
+  const std::string branches = metrics.divergent_branches == 0
+                                   ? "short branches issue both their sides"
+                                   : fmt::format("{:.2g}% of branches split their warp",
+                                                 100 * ratio(metrics.divergent_branches, metrics.branches));
+  return Advice{
+      Cause::Divergence, blame.worst(),
+      fmt::format("An instruction has {:.1f} of its 32 lanes active: {}.", metrics.lanes_per_instruction(), branches),
+      "Let the 32 threads of a warp go the same way: branch on the warp's number, not the thread's, or sort "
+      "the work so that like items are neighbours.",
+      std::min(blame.total(), room_above_memory(metrics))};
 }
 
 std::optional<Advice> find_unit_imbalance(const Subject& subject) {
@@ -123,13 +126,14 @@ std::optional<Advice> find_slow_integer(const Subject& subject) {
   }
   if (issues == 0) return std::nullopt;
   const bool narrow_multiplier = subject.card.capability.major < 2;
-  return Advice{Cause::SlowInteger, blame.worst(),
-                fmt::format("{:.0f}% of the instructions only stand in for integer {}, which this card lacks.",
-                            100 * ratio(issues, subject.metrics.warp_instructions),
-                            narrow_multiplier ? "division and 32-bit multiplication" : "division"),
-                fmt::format("Divide by constants, at best powers of two, or step an index rather than compute it anew{}.",
-                            narrow_multiplier ? "; use __mul24 where 24 bits suffice" : ""),
-                std::min(blame.total(), room_above_memory(subject.metrics))};
+  return Advice{
+      Cause::SlowInteger, blame.worst(),
+      fmt::format("{:.0f}% of the instructions only stand in for integer {}, which this card lacks.",
+                  100 * ratio(issues, subject.metrics.warp_instructions),
+                  narrow_multiplier ? "division and 32-bit multiplication" : "division"),
+      fmt::format("Divide by constants, at best powers of two, or step an index rather than compute it anew{}.",
+                  narrow_multiplier ? "; use __mul24 where 24 bits suffice" : ""),
+      std::min(blame.total(), room_above_memory(subject.metrics))};
 }
 
 std::optional<Advice> find_low_occupancy(const Subject& subject) {
@@ -156,7 +160,8 @@ std::optional<Advice> find_few_blocks(const Subject& subject) {
   const double empty_places = 1 - metrics.waves / std::ceil(metrics.waves);
   const std::string evidence =
       blocks < wave
-          ? fmt::format("The grid has {} of the {} blocks that the {} SMs hold at once.", blocks, wave, subject.card.sms())
+          ? fmt::format("The grid has {} of the {} blocks that the {} SMs hold at once.", blocks, wave,
+                        subject.card.sms())
           : fmt::format("The last wave has {} of the {} blocks that the chip holds at once.", blocks % wave, wave);
   return Advice{Cause::FewBlocks, blame.worst(), evidence,
                 fmt::format("Split the work over more threads, in a multiple of {} blocks or in many waves.", wave),

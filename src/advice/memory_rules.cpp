@@ -67,13 +67,14 @@ std::optional<Advice> find_bank_conflicts(const Subject& subject) {
   }
   const OperationCounts& sum = found.sum;
   if (sum.issues == 0) return std::nullopt;
-  return Advice{Cause::BankConflicts, found.blame.worst(),
-                fmt::format("These shared accesses take {:.1f} passes a warp where {:.1f} would do: a {:.3g}-way conflict.",
-                            ratio(sum.transactions, sum.issues), ratio(sum.fewest_transactions, sum.issues),
-                            ratio(sum.transactions, sum.fewest_transactions)),
-                "Give neighbouring threads words in different banks: use an odd stride, or pad each row of the array "
-                "by one word.",
-                std::min(found.blame.total(), 1 - metrics.memory_use)};
+  return Advice{
+      Cause::BankConflicts, found.blame.worst(),
+      fmt::format("These shared accesses take {:.1f} passes a warp where {:.1f} would do: a {:.3g}-way conflict.",
+                  ratio(sum.transactions, sum.issues), ratio(sum.fewest_transactions, sum.issues),
+                  ratio(sum.transactions, sum.fewest_transactions)),
+      "Give neighbouring threads words in different banks: use an odd stride, or pad each row of the array "
+      "by one word.",
+      std::min(found.blame.total(), 1 - metrics.memory_use)};
 }
 
 std::optional<Advice> find_uncoalesced(const Subject& subject) {
@@ -81,7 +82,8 @@ std::optional<Advice> find_uncoalesced(const Subject& subject) {
   const double use = std::max(metrics.memory_use, metrics.unit_use[Unit::LoadStore]);
   Excess found;
   for (const Cost& cost : subject.costs) {
-    if (is_global(cost.role) && ratio(cost.counts.transactions, cost.counts.fewest_transactions) >= kUncoalescedFactor) {
+    if (is_global(cost.role) &&
+        ratio(cost.counts.transactions, cost.counts.fewest_transactions) >= kUncoalescedFactor) {
       found.add(cost, use, metrics.global());
     }
   }
@@ -152,15 +154,16 @@ std::optional<Advice> find_spills(const Subject& subject) {
     (cost.role == Role::Spill ? spills : locals) += cost.counts.issues;
   }
   if (spills + locals == 0) return std::nullopt;
-  return Advice{Cause::Spills, blame.worst(),
-                fmt::format("A thread keeps {} bytes in local memory, which is as far away as global memory; {:.0f}% "
-                            "of the instructions go there.",
-                            subject.launch.local_bytes, 100 * ratio(spills + locals, subject.metrics.warp_instructions)),
-                spills > locals
-                    ? "Keep fewer values alive at once: unroll less, split the kernel, or loosen __launch_bounds__."
-                    : "Index a thread's own arrays by constants only, unrolling the loops over them, so that they can "
-                      "stay in registers; or move them to shared memory.",
-                std::min(blame.total(), room_above_arithmetic(subject.metrics))};
+  return Advice{
+      Cause::Spills, blame.worst(),
+      fmt::format("A thread keeps {} bytes in local memory, which is as far away as global memory; {:.0f}% "
+                  "of the instructions go there.",
+                  subject.launch.local_bytes, 100 * ratio(spills + locals, subject.metrics.warp_instructions)),
+      spills > locals
+          ? "Keep fewer values alive at once: unroll less, split the kernel, or loosen __launch_bounds__."
+          : "Index a thread's own arrays by constants only, unrolling the loops over them, so that they can "
+            "stay in registers; or move them to shared memory.",
+      std::min(blame.total(), room_above_arithmetic(subject.metrics))};
 }
 
 }  // namespace warpsim::advice

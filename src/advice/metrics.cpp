@@ -18,21 +18,36 @@ Traffic traffic_of(const OperationCounts& counts) {
 
 void count_by_role(Metrics& metrics, Role role, const OperationCounts& counts) {
   switch (role) {
-    case Role::GlobalLoad: metrics.global_loads += traffic_of(counts); break;
-    case Role::GlobalStore: metrics.global_stores += traffic_of(counts); break;
-    case Role::GlobalAtomic: metrics.global_atomics += traffic_of(counts); break;
-    case Role::Shared: metrics.shared += traffic_of(counts); break;
+    case Role::GlobalLoad:
+      metrics.global_loads += traffic_of(counts);
+      break;
+    case Role::GlobalStore:
+      metrics.global_stores += traffic_of(counts);
+      break;
+    case Role::GlobalAtomic:
+      metrics.global_atomics += traffic_of(counts);
+      break;
+    case Role::Shared:
+      metrics.shared += traffic_of(counts);
+      break;
     case Role::Local:
-    case Role::Spill: metrics.local += traffic_of(counts); break;
-    case Role::Constant: metrics.constant += traffic_of(counts); break;
-    case Role::Texture: metrics.texture += traffic_of(counts); break;
+    case Role::Spill:
+      metrics.local += traffic_of(counts);
+      break;
+    case Role::Constant:
+      metrics.constant += traffic_of(counts);
+      break;
+    case Role::Texture:
+      metrics.texture += traffic_of(counts);
+      break;
     case Role::Branch:
       metrics.branches += counts.issues;
       metrics.divergent_branches += counts.splits;
       break;
     case Role::Other:
     case Role::SlowInteger:
-    case Role::Barrier: break;
+    case Role::Barrier:
+      break;
   }
 }
 

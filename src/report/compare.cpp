@@ -47,7 +47,8 @@ struct Totals {
     }
     registers = launch.value("registers_per_thread", registers);
     occupancy = launch.value("occupancy", occupancy);
-    for (const Json& advice : launch.value("advice", Json::array())) causes.insert(advice.at("cause").get<std::string>());
+    for (const Json& advice : launch.value("advice", Json::array()))
+      causes.insert(advice.at("cause").get<std::string>());
   }
 };
 
@@ -127,7 +128,8 @@ class Comparer {
     const double percent = advice::ratio(100 * (new_time - old_time), old_time);
     std::string change = "same";
     if (percent > 0) change = fmt::format("{:.2f}% slower", percent);
-    if (percent < 0) change = fmt::format("{:.2f}% less time, {:.2f}x as fast", -percent, advice::ratio(old_time, new_time));
+    if (percent < 0)
+      change = fmt::format("{:.2f}% less time, {:.2f}x as fast", -percent, advice::ratio(old_time, new_time));
     if (max_slowdown_ && percent > *max_slowdown_) {
       too_slow_ = true;
       change += ": over the limit";
@@ -158,8 +160,8 @@ class Comparer {
       text_ += "Failed: a report with no launches shows nothing about speed.\n";
       return false;
     }
-    text_ += fmt::format("{} more than {:g}% slower.\n", too_slow_ ? "Failed: what is over the limit is" : "Passed: nothing is",
-                         *max_slowdown_);
+    text_ += fmt::format("{} more than {:g}% slower.\n",
+                         too_slow_ ? "Failed: what is over the limit is" : "Passed: nothing is", *max_slowdown_);
     return !too_slow_;
   }
 

@@ -64,8 +64,9 @@ std::optional<results::Estimate> estimate_of_both(const LaunchProfile& one, cons
   if (!one.estimate && !other.estimate) return std::nullopt;
   const auto first = one.estimate.value_or(results::Estimate{one.grid.count()});
   const auto second = other.estimate.value_or(results::Estimate{other.grid.count()});
-  return results::Estimate{first.blocks_timed + second.blocks_timed,
-                           advice::ratio(first.error * one.cycles + second.error * other.cycles, one.cycles + other.cycles)};
+  return results::Estimate{
+      first.blocks_timed + second.blocks_timed,
+      advice::ratio(first.error * one.cycles + second.error * other.cycles, one.cycles + other.cycles)};
 }
 
 void add_counts(LaunchProfile& sum, const LaunchProfile& launch) {
@@ -119,7 +120,9 @@ class Gatherer {
 
   static Identity identity_of(const LaunchProfile& launch) {
     const results::Listing& listing = *launch.listing;
-    return {listing.symbol, listing.files, listing.operations.size(),
+    return {listing.symbol,
+            listing.files,
+            listing.operations.size(),
             {launch.block.x, launch.block.y, launch.block.z, launch.shared_bytes}};
   }
 

@@ -187,10 +187,11 @@ std::string profile_json(const Profile& profile) {
     json["lines"] = lines_json(kernel);
     return json;
   };
-  return fmt::format("{{\"schema\": {}, \"gpu\": {}, \"command\": {},\n \"card\": {},\n \"launches\": {},\n \"kernels\": {}}}\n",
-                     kSchema, to_text(profile.card.name), to_text(profile.command), to_text(card_json(profile.card)),
-                     array_text(profile.launches, [&](const Launch& launch) { return launch_json(profile, launch); }),
-                     array_text(profile.kernels, with_lines));
+  return fmt::format(
+      "{{\"schema\": {}, \"gpu\": {}, \"command\": {},\n \"card\": {},\n \"launches\": {},\n \"kernels\": {}}}\n",
+      kSchema, to_text(profile.card.name), to_text(profile.command), to_text(card_json(profile.card)),
+      array_text(profile.launches, [&](const Launch& launch) { return launch_json(profile, launch); }),
+      array_text(profile.kernels, with_lines));
 }
 
 }  // namespace warpsim::report

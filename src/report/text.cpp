@@ -64,7 +64,8 @@ Phrases stall_phrases(const results::Slots& slots) {
     so_far += slots.values[stall];
     const long percent = std::lround(100 * ratio(so_far, advice::total(slots))) - told;
     told += percent;
-    if (percent > 0) phrases.push_back(fmt::format("{}% {}", percent, term_of(static_cast<results::Stall>(stall)).label));
+    if (percent > 0)
+      phrases.push_back(fmt::format("{}% {}", percent, term_of(static_cast<results::Stall>(stall)).label));
   }
   if (told < 100) phrases.push_back(fmt::format("{}% other", 100 - told));
   return phrases;
@@ -157,9 +158,10 @@ class TextReport {
     row("Time", time_phrases(kernel));
     row("Work", {fmt::format("{} blocks of {} threads", as_shape(sum.grid), as_shape(sum.block)),
                  as_count(metrics.warp_instructions, "warp instruction")});
-    row("Occupancy", {fmt::format("{} ({} of {} warps), bound by {}", as_percent(metrics.occupancy.fraction),
-                                  metrics.occupancy.warps, profile_.card.sm.max_warps, name_of(metrics.occupancy.bound_by)),
-                      as_count(sum.registers_per_thread, "register"), as_size(sum.shared_bytes) + " shared"});
+    row("Occupancy",
+        {fmt::format("{} ({} of {} warps), bound by {}", as_percent(metrics.occupancy.fraction),
+                     metrics.occupancy.warps, profile_.card.sm.max_warps, name_of(metrics.occupancy.bound_by)),
+         as_count(sum.registers_per_thread, "register"), as_size(sum.shared_bytes) + " shared"});
     row("Busy", busy_phrases(metrics));
     row("Issue slots", stall_phrases(metrics.slots));
     row("Coalescing", coalescing_phrases(metrics));
@@ -175,10 +177,11 @@ class TextReport {
     const Metrics& metrics = kernel.metrics;
     Phrases phrases{as_time(metrics.seconds), as_count(metrics.cycles, "cycle")};
     if (kernel.launches > 1) {
-      phrases.push_back(kernel.fewest_cycles == kernel.most_cycles
-                            ? fmt::format("{} of {}", as_count(kernel.launches, "launch"), as_count(kernel.most_cycles, "cycle"))
-                            : fmt::format("{} of {} to {}", as_count(kernel.launches, "launch"),
-                                          as_count(kernel.fewest_cycles), as_count(kernel.most_cycles, "cycle")));
+      phrases.push_back(
+          kernel.fewest_cycles == kernel.most_cycles
+              ? fmt::format("{} of {}", as_count(kernel.launches, "launch"), as_count(kernel.most_cycles, "cycle"))
+              : fmt::format("{} of {} to {}", as_count(kernel.launches, "launch"), as_count(kernel.fewest_cycles),
+                            as_count(kernel.most_cycles, "cycle")));
     }
     if (const auto& estimate = kernel.sum.estimate) {
       phrases.push_back(fmt::format("an estimate, within about {:.1f}%", 100 * estimate->error));
@@ -193,10 +196,12 @@ class TextReport {
 
   void write_foreign(const results::Listing& listing) {
     Phrases features;
-    for (const auto& foreign : listing.foreign) features.push_back(fmt::format("{} (from {})", foreign.feature, foreign.since));
+    for (const auto& foreign : listing.foreign)
+      features.push_back(fmt::format("{} (from {})", foreign.feature, foreign.since));
     if (features.empty()) return;
-    prose("Emulated", fmt::format("The real card never had: {}. The cost here is notional; --strict refuses the kernel.",
-                                  fmt::join(features, ", ")));
+    prose("Emulated",
+          fmt::format("The real card never had: {}. The cost here is notional; --strict refuses the kernel.",
+                      fmt::join(features, ", ")));
   }
 
   void write_lines(const Kernel& kernel) {
@@ -246,8 +251,9 @@ class TextReport {
                            kernel.advice.empty() ? "none" : term_of(kernel.advice.front().cause).key);
     }
     if (profile_.kernels.size() > kMostKernelsInFull) {
-      note(fmt::format("The costliest {} of {} kernels are shown in full. --kernel picks others; --html and --json hold all.",
-                       kMostKernelsInFull, profile_.kernels.size()));
+      note(fmt::format(
+          "The costliest {} of {} kernels are shown in full. --kernel picks others; --html and --json hold all.",
+          kMostKernelsInFull, profile_.kernels.size()));
     }
   }
 

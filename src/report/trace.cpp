@@ -49,7 +49,10 @@ class Trace {
 
   void describe(Track track, const std::string& level, const std::string& name, std::size_t rank) {
     const auto tell = [&](const std::string& what, Json value) {
-      add({{"ph", "M"}, {"pid", track.group}, {"tid", track.number}, {"name", level + '_' + what},
+      add({{"ph", "M"},
+           {"pid", track.group},
+           {"tid", track.number},
+           {"name", level + '_' + what},
            {"args", {{what, std::move(value)}}}});
     };
     tell("name", name);

@@ -18,10 +18,10 @@
 namespace warpsim::report {
 
 // `members` lists a struct once for both directions. Its binding stops compiling when the struct gains a member.
-#define WARPSIM_MEMBERS(Type, ...)   \
+#define WARPSIM_MEMBERS(Type, ...)         \
   void members(auto& coder, Type& value) { \
-    auto& [__VA_ARGS__] = value;     \
-    coder(__VA_ARGS__);              \
+    auto& [__VA_ARGS__] = value;           \
+    coder(__VA_ARGS__);                    \
   }
 
 WARPSIM_MEMBERS(Dim3, x, y, z)

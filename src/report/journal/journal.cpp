@@ -60,8 +60,12 @@ void read_journal(const fs::path& path, std::uint32_t process, const JournalRead
   while (read_record(file, record)) {
     Decoder decoder(record);
     switch (decode<Kind>(decoder)) {
-      case Kind::Listing: listings.push_back(std::make_shared<results::Listing>(decode<results::Listing>(decoder))); break;
-      case Kind::Activity: reader.on_activity(process, decode<results::Activity>(decoder)); break;
+      case Kind::Listing:
+        listings.push_back(std::make_shared<results::Listing>(decode<results::Listing>(decoder)));
+        break;
+      case Kind::Activity:
+        reader.on_activity(process, decode<results::Activity>(decoder));
+        break;
       case Kind::Launch: {
         const auto number = decode<std::uint32_t>(decoder);
         auto launch = decode<results::LaunchProfile>(decoder);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/rounding.hpp"
 #include "exec/services.hpp"
 
 namespace warpsim::timing {
@@ -30,12 +31,16 @@ Chip::Chip(Simulation& simulation, const exec::Launch& launch, const Options& op
   for (std::uint32_t index = 0; index < layout.tpcs; ++index) {
     for (Sm& sm : tpcs_.emplace_back(index, simulation, constants_).sms) sms_.push_back(&sm);
   }
+  // Packed onto as few SMs as hold it, a small grid runs as its work would on a full chip.
+  const std::uint64_t sms_used =
+      options.without == results::Cause::FewBlocks
+          ? std::min<std::uint64_t>(sms_.size(), divide_up(launch.grid.count(), simulation.blocks_per_sm))
+          : sms_.size();
   // The first blocks go one to each TPC, then to each TPC's next SM; only then does an SM get a second.
   for (std::uint32_t index = 0; index < simulation.blocks_per_sm && free_places_.size() < launch.grid.count();
        ++index) {
-    for (std::uint32_t sm = 0; sm < layout.sms_per_tpc; ++sm) {
-      for (std::uint32_t tpc = 0; tpc < layout.tpcs; ++tpc)
-        free_places_.push_back({tpc * layout.sms_per_tpc + sm, index});
+    for (std::uint32_t turn = 0; turn < sms_used; ++turn) {
+      free_places_.push_back({turn % layout.tpcs * layout.sms_per_tpc + turn / layout.tpcs, index});
     }
   }
 }
