@@ -25,7 +25,7 @@ inline double block_turnaround(const Bench& bench, int threads, bool store) {
   return wave - cycles_inside(bench);
 }
 
-constexpr int kColdOperations = 4096;
+constexpr int kColdOperations = 1024;
 
 /// Runs a long straight line twice, and leaves how much longer it took the first time.
 template <int kCopy>
@@ -57,18 +57,18 @@ static __global__ void read_constants(unsigned* cycles, unsigned* sink) {
   *cycles = (unsigned(clock()) - start) / 16;
 }
 
+/// Code is cold only the first time that it runs, so each copy serves once.
+template <int kCopy>
+double cold_code(const Bench& bench) {
+  cudaFuncAttributes attributes;
+  require(cudaFuncGetAttributes(&attributes, straight_line<kCopy>));  // loads it
+  flush_caches(bench);
+  straight_line<kCopy><<<1, 32>>>(reinterpret_cast<float*>(bench.arena), 2, bench.cycles);
+  return cycles_inside(bench) / kColdOperations;
+}
+
 inline void measure_cold_start(const Bench& bench) {
-  float* value = reinterpret_cast<float*>(bench.arena);
-  straight_line<0><<<1, 32>>>(value, 2, bench.cycles);  // a first launch also loads the kernel
-  figure("code.cold", median([&] {
-           require(cudaMemcpyToSymbol(cold_constants, std::vector<unsigned>(1024).data(), sizeof cold_constants));
-           straight_line<1><<<bench.sms, 32>>>(value, 2, bench.cycles);  // these push it out of the instruction caches
-           straight_line<2><<<bench.sms, 32>>>(value, 2, bench.cycles);
-           flush_caches(bench);
-           straight_line<0><<<1, 32>>>(value, 2, bench.cycles);
-           return cycles_inside(bench) / kColdOperations;
-         }),
-         "cycles an operation");
+  figure("code.cold", (cold_code<0>(bench) + cold_code<1>(bench) + cold_code<2>(bench)) / 3, "cycles an operation");
   figure("constant.cold", median([&] {
            flush_caches(bench);
            read_constants<<<1, 1>>>(bench.cycles, bench.sink);

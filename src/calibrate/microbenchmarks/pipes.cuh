@@ -11,7 +11,8 @@
   }
 STEP(Integer, unsigned, asm volatile("shf.l.wrap.b32 %0, %0, %1, %1;" : "+r"(x) : "r"(y)));
 STEP(IntegerMultiply, unsigned, asm volatile("mad.lo.u32 %0, %0, %0, %1;" : "+r"(x) : "r"(y)));
-STEP(WideMultiply, std::uint64_t, asm volatile("mad.wide.u32 %0, %1, %2, %0;" : "+l"(x) : "r"(unsigned(x)), "r"(y)));
+STEP(WideMultiply, std::uint64_t,
+     asm volatile("mul.wide.u32 %0, %1, %2;" : "=l"(x) : "r"(unsigned(x)), "r"(unsigned(x >> 32))));
 STEP(FloatAdd, unsigned, asm volatile("add.rn.f32 %0, %0, %1;" : "+r"(x) : "r"(y)));
 STEP(FloatMultiply, unsigned, asm volatile("mul.rn.f32 %0, %0, %1;" : "+r"(x) : "r"(y)));
 STEP(FloatMultiplyAdd, unsigned, asm volatile("fma.rn.f32 %0, %0, %1, %1;" : "+r"(x) : "r"(y)));
@@ -23,30 +24,46 @@ STEP(BitCount, unsigned, asm volatile("popc.b32 %0, %0;" : "+r"(x)));
 STEP(Transcendental, unsigned, asm volatile("ex2.approx.ftz.f32 %0, %0;" : "+r"(x)));
 STEP(Shuffle, unsigned, x = __shfl_xor_sync(~0u, x, y));
 STEP(Barrier, unsigned, __syncthreads());
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
-STEP(Tensor, uint4,
-     asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, "
-                  "{%0,%1,%2,%3};" : "+r"(x.x),
-                  "+r"(x.y), "+r"(x.z), "+r"(x.w) : "r"(y)));
-#else  // the same work, in two halves
-STEP(Tensor, uint4,
-     for (int half = 0; half < 2; half++) asm volatile(
-         "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};" : "+r"(x.x),
-         "+r"(x.y), "+r"(x.z), "+r"(x.w) : "r"(y)));
-#endif
 #undef STEP
+
+/// A 16 x 8 x 16 product of halves. Its factors keep registers of their own, or the compiler would add moves.
+struct Tensor {
+  struct Value {
+    float4 sum;
+    uint4 a;
+    uint2 b;
+  };
+  static __device__ void step(Value& x, unsigned) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile(
+        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : "+f"(x.sum.x), "+f"(x.sum.y), "+f"(x.sum.z), "+f"(x.sum.w)
+        : "r"(x.a.x), "r"(x.a.y), "r"(x.a.z), "r"(x.a.w), "r"(x.b.x), "r"(x.b.y));
+#else
+    for (int half = 0; half < 2; half++) {
+      asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                   : "+f"(x.sum.x), "+f"(x.sum.y), "+f"(x.sum.z), "+f"(x.sum.w)
+                   : "r"(x.a.x), "r"(x.a.y), "r"(x.b.x));
+    }
+#endif
+  }
+};
 
 constexpr int kStepsInLoop = 256;
 
 template <class Step, int kChains>
-__global__ void chains(typename Step::Value* values, const unsigned* operands, int laps, unsigned* cycles) {
+__global__ void __launch_bounds__(512, 1)
+    chains(typename Step::Value* values, const unsigned* operands, int laps, unsigned* cycles) {
   typename Step::Value x[kChains];
   for (int chain = 0; chain < kChains; chain++) x[chain] = values[threadIdx.x + chain];
   const unsigned y = operands[threadIdx.x];
   unsigned start = 0;
 #pragma unroll 1
   for (int lap = -1; lap < laps; lap++) {  // the first lap fetches the code
-    if (lap == 0) start = clock();
+    if (lap == 0) {
+      __syncthreads();
+      start = clock();
+    }
 #pragma unroll
     for (int i = 0; i < kStepsInLoop; i++) Step::step(x[i % kChains], y);
   }
@@ -83,6 +100,24 @@ static __global__ void bare_loop(float* value, int laps, unsigned* cycles) {
   *value = x;
 }
 
+/// Each side of the branch holds a loop, so that it cannot be predicated. Lanes below `split` take the first.
+static __global__ void two_sides(float* value, unsigned split, int inner, int laps, unsigned* cycles) {
+  float x = *value;
+  const unsigned start = clock();
+#pragma unroll 1
+  for (int lap = 0; lap < laps; lap++) {
+    if ((threadIdx.x ^ (lap & 1)) < split) {
+#pragma unroll 1
+      for (int i = 0; i < inner; i++) x = fmaf(x, x, x);
+    } else {
+#pragma unroll 1
+      for (int i = 0; i < inner; i++) x *= x;
+    }
+  }
+  *cycles = unsigned(clock()) - start;
+  *value = x;
+}
+
 static __global__ void fences(unsigned* word, int laps, unsigned* cycles) {
   const unsigned start = clock();
   for (int lap = 0; lap < laps; lap++) {
@@ -107,7 +142,7 @@ inline void measure_pipes(const Bench& bench) {
   measure_pipe<Transcendental>(bench, "transcendental");
   measure_pipe<Tensor>(bench, "tensor");
   measure_pipe<Shuffle>(bench, "shuffle");
-  for (int warps : {1, 8, 32}) {
+  for (int warps : {1, 16}) {
     figure("barrier.warps_" + std::to_string(warps), step_cycles<Barrier, 1>(bench, 32 * warps), "cycles");
   }
   constexpr int kLaps = 1024;
@@ -116,6 +151,13 @@ inline void measure_pipes(const Bench& bench) {
            return cycles_inside(bench) / kLaps;
          }),
          "cycles");
+  for (unsigned split : {32, 16}) {
+    figure(split == 32 ? "branch.one_side" : "branch.both_sides", median([&] {
+             two_sides<<<1, 32>>>(reinterpret_cast<float*>(bench.arena), split, 1, kLaps, bench.cycles);
+             return cycles_inside(bench) / kLaps;
+           }),
+           "cycles");
+  }
   figure("fence.latency", median([&] {
            fences<<<1, 32>>>(reinterpret_cast<unsigned*>(bench.arena), kLaps, bench.cycles);
            return cycles_inside(bench) / kLaps;

@@ -3,7 +3,19 @@
 
 #include "harness.cuh"
 
-enum class Use { Load, LoadPastL1, Store, Copy, Reduce, SharedLoad, SharedAtomic };
+enum class Use {
+  Load,
+  LoadPastL1,
+  Store,
+  StoreFields,
+  Copy,
+  Reduce,
+  SharedLoad,
+  SharedAtomic,
+  SharedCount,
+  SharedFloatAtomic,
+  ConstantLoad
+};
 
 /// Where a warp's accesses fall. Each access of a warp has a number; its lanes form runs that are each `run` lanes
 /// long.
@@ -16,6 +28,7 @@ struct Pattern {
 };
 
 constexpr int kInFlight = 8;
+static __constant__ unsigned constant_words[512];
 
 template <Use kUse, class Word>
 __global__ void __launch_bounds__(1024) stream(char* base, Pattern pattern, int laps, unsigned* sink) {
@@ -39,6 +52,10 @@ __global__ void __launch_bounds__(1024) stream(char* base, Pattern pattern, int 
       if (kUse == Use::Load) words[i] = __ldca(word);
       if (kUse == Use::LoadPastL1 || kUse == Use::Copy) words[i] = __ldcg(word);
       if (kUse == Use::Store) *word = Word{thread};
+      for (int field = 0; field < 3 && kUse == Use::StoreFields; field++) word[field] = Word{thread};
+      if (kUse == Use::ConstantLoad) words[i] = Word{constant_words[place / 4]};
+      if (kUse == Use::SharedCount) atomicAdd(reinterpret_cast<unsigned*>(shared + place), 1);
+      if (kUse == Use::SharedFloatAtomic) atomicAdd(reinterpret_cast<float*>(shared + place), 1.0f);
       if (kUse == Use::Reduce) atomicAdd(reinterpret_cast<unsigned*>(word), thread);
       if (kUse == Use::SharedLoad) words[i] = *reinterpret_cast<Word*>(shared + place);
       if (kUse == Use::SharedAtomic) atomicAdd(reinterpret_cast<unsigned*>(shared + place), thread);
@@ -70,6 +87,11 @@ inline void measure_l1(const Bench& bench) {
   report("shared.atomic", access_cycles<Use::SharedAtomic>(bench, 1, {kSmall, 4, 128}, kLaps));
   report("shared.atomic_one_bank", access_cycles<Use::SharedAtomic>(bench, 1, {kSmall, 128, 4}, kLaps));
   report("shared.atomic_one_word", access_cycles<Use::SharedAtomic>(bench, 1, {kSmall, 0, 4}, kLaps));
+  report("shared.count_one_word", access_cycles<Use::SharedCount>(bench, 1, {kSmall, 0, 4}, kLaps));
+  report("shared.float_atomic", access_cycles<Use::SharedFloatAtomic>(bench, 1, {kSmall, 4, 128}, kLaps));
+  report("shared.float_atomic_one_word", access_cycles<Use::SharedFloatAtomic>(bench, 1, {kSmall, 0, 4}, 8));
+  report("constant.one_word", access_cycles<Use::ConstantLoad>(bench, 1, {1024, 0, 4}, kLaps));
+  report("constant.every_word", access_cycles<Use::ConstantLoad>(bench, 1, {1024, 4, 128}, kLaps));
   report("l1.coalesced", access_cycles<Use::Load>(bench, 1, {kSmall, 4, 128}, kLaps));
   report("l1.coalesced_wide", access_cycles<Use::Load, uint4>(bench, 1, {kSmall, 16, 512}, kLaps));
   report("l1.one_bank", access_cycles<Use::Load>(bench, 1, {kSmall, 128, 4}, kLaps));
@@ -82,6 +104,16 @@ inline void measure_l1(const Bench& bench) {
   report("port.store_scattered", access_cycles<Use::Store>(bench, 1, {kLarge, 0, 4, 1, true}, kLaps));
 }
 
+/// An array that is indexed at run time lies in local memory.
+static __global__ void __launch_bounds__(1024) local_stores(int laps, unsigned mask, unsigned* sink) {
+  unsigned array[2 * kInFlight] = {};
+  for (int lap = 0; lap < laps; lap++) {
+#pragma unroll
+    for (int i = 0; i < kInFlight; i++) array[(lap & mask) + i] = lap;
+  }
+  if (array[mask] == 0x12345678) *sink = 1;
+}
+
 inline void measure_l2(const Bench& bench) {
   const auto report = [](const std::string& name, double cycles) { figure(name, cycles, "cycles an access"); };
   constexpr unsigned kFits = 8 << 20;
@@ -91,6 +123,15 @@ inline void measure_l2(const Bench& bench) {
   report("l2.store", access_cycles<Use::Store, uint4>(bench, blocks, {kFits, 16, 512}));
   report("l2.store_scattered", access_cycles<Use::Store>(bench, blocks, {kFits, 0, 4, 1, true}));
   report("l2.store_sectors", access_cycles<Use::Store, uint4>(bench, blocks, {kFits, 16, 32, 2, true}));
+  report("l2.store_local", cycles_each(bench, 64, [&](int laps) {
+                             local_stores<<<bench.sms, 1024>>>(laps, 7, bench.sink);
+                           }) / (kInFlight * 32.0 * bench.sms));
+  report("l2.store_narrow", access_cycles<Use::Store>(bench, blocks, {kFits, 4, 128}));
+  report("l2.store_every_other_word", access_cycles<Use::Store>(bench, blocks, {kFits, 8, 256}));
+  report("l2.store_every_sector", access_cycles<Use::Store>(bench, blocks, {kFits, 32, 1024}));
+  report("l2.store_two_sectors", access_cycles<Use::Store>(bench, blocks, {kFits, 64, 2048}));
+  report("l2.store_every_line", access_cycles<Use::Store>(bench, blocks, {kFits, 128, 4096}));
+  report("l2.store_three_fields", access_cycles<Use::StoreFields>(bench, blocks, {kFits, 32, 1024}));
   report("l2.atomic", access_cycles<Use::Reduce>(bench, blocks, {kFits, 4, 128}));
   report("l2.atomic_scattered", access_cycles<Use::Reduce>(bench, blocks, {kFits, 0, 4, 1, true}));
   report("l2.atomic_one_word", access_cycles<Use::Reduce>(bench, blocks, {4, 0, 0}, 1));
@@ -105,31 +146,27 @@ inline void measure_l2(const Bench& bench) {
   }
 }
 
-/// Each warp keeps one line in flight, so the time of a lap is the latency under that load.
-template <bool kCopy, class Word>
-__global__ void one_at_a_time(Word* from, Word* to, int laps, unsigned* sink) {
-  unsigned at = blockIdx.x * blockDim.x + threadIdx.x;
-#pragma unroll 1
-  for (int lap = 0; lap < laps; lap++) {
-    const Word word = __ldcg(from + at);
-    if (kCopy) to[at] = word;
-    const unsigned* parts = reinterpret_cast<const unsigned*>(&word);
-    at += gridDim.x * blockDim.x;
-    for (unsigned part = 0; part < sizeof(Word) / 4; part++) at += parts[part];  // the arena holds zeros
-  }
-  if (at == 1) *sink = at;
+/// Each thread moves one word and ends, so a wave of blocks lasts as long as its slowest read under that load.
+template <bool kCopy>
+__global__ void one_word_each(const unsigned* from, unsigned* to) {
+  const unsigned at = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned word = from[at];
+  if (kCopy || word == 0x12345678) to[at] = word;
 }
 
-template <bool kCopy, class Word>
-void measure_loaded_latency(const Bench& bench, int warps) {
-  const int lines = warps * sizeof(Word) / 4;
-  const int laps = (Bench::kArenaBytes / 4) / (std::size_t{128} * lines * bench.sms);
-  const double lap = cycles_each(bench, laps, [&](int count) {
-    one_at_a_time<kCopy><<<2 * bench.sms, 16 * warps>>>(reinterpret_cast<Word*>(bench.arena),
-                                                        reinterpret_cast<Word*>(bench.arena + Bench::kArenaBytes / 2),
-                                                        count, bench.sink);
+/// Shared memory that is never used sets how many blocks an SM holds.
+template <bool kCopy>
+void measure_waves(const Bench& bench, int resident) {
+  constexpr int kThreads = 256;
+  const int shared_bytes =
+      bench.card.sharedMemPerMultiprocessor * 7 / 8 / resident - bench.card.reservedSharedMemPerBlock;
+  require(cudaFuncSetAttribute(one_word_each<kCopy>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  const int waves = (128 << 20) / (4 * kThreads * resident * bench.sms);
+  const double wave = cycles_each(bench, waves, [&](int count) {
+    one_word_each<kCopy><<<count * resident * bench.sms, kThreads, resident == 8 ? 0 : shared_bytes>>>(
+        reinterpret_cast<unsigned*>(bench.arena), reinterpret_cast<unsigned*>(bench.arena + Bench::kArenaBytes / 2));
   });
-  figure(std::string(kCopy ? "dram.copy" : "dram.load") + "_latency_" + std::to_string(lines), lap, "cycles");
+  figure(std::string(kCopy ? "dram.copy" : "dram.load") + "_wave_" + std::to_string(resident), wave, "cycles");
 }
 
 inline void measure_dram(const Bench& bench) {
@@ -146,13 +183,8 @@ inline void measure_dram(const Bench& bench) {
   report("dram.load_scattered_lines", access_cycles<Use::LoadPastL1>(bench, blocks, {kHuge, 4, 128, 32, true}));
   report("dram.store_every_sector", access_cycles<Use::Store>(bench, blocks, {kHuge, 32, 1024}, 3));
   report("dram.store_scattered", access_cycles<Use::Store>(bench, blocks, {kHuge, 0, 4, 1, true}, 2));
-  require(cudaMemset(bench.arena, 0, Bench::kArenaBytes));
-  for (int warps : {2, 16, 32, 64}) {
-    measure_loaded_latency<false, unsigned>(bench, warps);
-    measure_loaded_latency<true, unsigned>(bench, warps);
-  }
-  for (int warps : {32, 64}) {
-    measure_loaded_latency<false, uint4>(bench, warps);
-    measure_loaded_latency<true, uint4>(bench, warps);
+  for (int resident : {1, 2, 4, 8}) {
+    measure_waves<false>(bench, resident);
+    measure_waves<true>(bench, resident);
   }
 }
