@@ -74,6 +74,8 @@ class HostObserver {
   /// `work` is the free's own place in its stream if it is stream-ordered, and is then told when it takes effect.
   /// Memory that goes with its context or the process is not freed: it has leaked.
   virtual void freed(std::uint64_t address, const Mark& work) = 0;
+  /// Another process, or another mapping of the same pages, may write the allocation from now on.
+  virtual void exported(std::uint64_t address) = 0;
   /// A free of something that is no live allocation, which CUDA answers with an error.
   virtual void free_refused(std::uint64_t address) = 0;
   /// One side of a copy or a memset that should have been inside an allocation, and is not.

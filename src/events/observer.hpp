@@ -76,7 +76,7 @@ class Observer {
 
   /// After the lanes ran [site.pc, end), which lies in one basic block. Told only if `wants_paths`.
   virtual void on_path(const Site& /*site*/, std::uint32_t /*end*/) {}
-  /// Before each instruction of a traced warp, with the lanes that its guard lets through, which may be none.
+  /// Before each instruction of a traced warp, with all the lanes that come to it, whatever its guard says.
   virtual void on_instruction(const Site& /*site*/) {}
 
   /// Before the access is checked or done; reads of kernel parameters are not told. Returns the lanes that are to go

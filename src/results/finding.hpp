@@ -28,8 +28,16 @@ inline constexpr std::array<std::string_view, 8> kFindingKindNames = {
 
 constexpr std::string_view name_of(FindingKind kind) { return kFindingKindNames[static_cast<std::size_t>(kind)]; }
 
+constexpr std::optional<FindingKind> finding_kind_named(std::string_view name) {
+  for (std::size_t kind = 0; kind < kFindingKindNames.size(); ++kind) {
+    if (kFindingKindNames[kind] == name) return static_cast<FindingKind>(kind);
+  }
+  return std::nullopt;
+}
+
 /// A warning leaves the exit status alone.
 constexpr bool is_warning(FindingKind kind) { return kind == FindingKind::Leak; }
+constexpr std::string_view severity_of(FindingKind kind) { return is_warning(kind) ? "warning" : "error"; }
 
 /// One call on a host thread's stack. The program's process gives the object and offset; the command finds the rest.
 struct HostFrame {
@@ -50,16 +58,17 @@ struct FindingLocation {
   std::string file;  ///< Empty, with line 0, where the program was built without line information.
   std::uint32_t line = 0;
   std::uint32_t column = 0;
+  std::string function;  ///< Empty unless it is one that the kernel calls.
   std::string kernel;
-  std::uint32_t instruction = 0;  ///< Its index in the kernel, which tells places apart where lines cannot.
-  std::string action;             ///< "write of 4 bytes"
+  std::uint32_t ptx_line = 0;
+  std::string action;  ///< "write of 4 bytes"
   std::optional<Dim3> thread;
   std::optional<Dim3> block;
 };
 
 /// The variable or allocation that a finding is about.
 struct FindingMemory {
-  std::string space;  ///< "global", "shared", "local" or "constant"
+  std::string space;  ///< "global", "managed", "pinned", "heap", "constant", "shared" or "local"
   std::string name;   ///< A variable's; empty for an allocation.
   std::uint64_t bytes = 0;
   std::int64_t offset = 0;

@@ -42,7 +42,8 @@ Turn jump_by_table(Warp& warp, const Step& step) {
   const auto& table = step.kept<std::vector<Jump>>();
   const auto* indices = warp.row<std::uint32_t>(step.slots[0]);
   const unsigned first = first_lane(warp.current.lanes);
-  if (indices[first] >= table.size()) raise(FaultKind::InvalidPc, step, warp, first, "a branch past the end of its table");
+  if (indices[first] >= table.size())
+    raise(FaultKind::InvalidPc, step, warp, first, "a branch past the end of its table");
 
   // Each part of the group takes its own jump, the next time that it is chosen.
   LaneMask rest = 0;
@@ -167,7 +168,8 @@ class Path {
 
   /// Returns its length.
   std::uint32_t tell(ir::Pc end) const {
-    if (end != site_.pc && warp_.observer != nullptr && warp_.observer->wants_paths) warp_.observer->on_path(site_, end);
+    if (end != site_.pc && warp_.observer != nullptr && warp_.observer->wants_paths)
+      warp_.observer->on_path(site_, end);
     return end - site_.pc;
   }
 
@@ -190,7 +192,7 @@ Turn run_path(Warp& warp, bool stops_before_timed, bool fresh, std::uint32_t& le
       return Turn::Timed;
     }
     const LaneMask lanes = step->control == Control::None ? warp.current.lanes : passing(warp, *step);
-    if (warp.traced) warp.observer->on_instruction(site_of(*step, warp, lanes));
+    if (warp.traced) warp.observer->on_instruction(site_of(*step, warp, warp.current.lanes));
 
     if (step->control > Control::Guarded && lanes != 0) {
       if (step->control != Control::WarpSync || !has_met(warp, *step, lanes)) {

@@ -1,0 +1,1 @@
+warpsim_library(check USES warpsim::base warpsim::ir warpsim::results)
