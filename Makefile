@@ -8,7 +8,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/warpsim
 # scripts/setup puts a toolkit here on a machine that has none.
 export PATH := $(PATH):$(CACHE)/cuda/bin
 
-.PHONY: all configure demo test lint format clean
+.PHONY: all configure demo test test-package test-slurm install package lint format clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS)
@@ -24,6 +24,21 @@ test: all
 	@scripts/setup test
 	cmake --build $(BUILD) -j $(JOBS) --target $(if $(LABEL),$(LABEL)_tests,tests)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(if $(LABEL),-L '^$(LABEL)$$')
+
+# These two install system packages and need root, so `make test` leaves them out.
+test-package: package
+	tests/install/try-package $(BUILD)/warpsim_*.deb
+
+test-slurm: all
+	@scripts/setup slurm
+	cmake --build $(BUILD) -j $(JOBS) --target slurm_test
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: all
+	@scripts/setup package
+	cmake --build $(BUILD) --target package
 
 lint: all
 	scripts/lint

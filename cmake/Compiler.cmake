@@ -9,6 +9,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsim)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON) # the libraries are installed as they are built
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 # The libraries live inside other people's processes, and must export nothing by accident.

@@ -25,6 +25,9 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
+constexpr std::string_view kSanitizerRuntime{WARPSIM_SANITIZER_RUNTIME};  // empty but in a sanitized build
+constexpr int kStaticTlsBytes = kSanitizerRuntime.empty() ? 16 << 10 : 1 << 20;
+
 void require_valid_pattern(const std::string& pattern) {
   regex_t compiled;
   if (const int error = regcomp(&compiled, pattern.c_str(), REG_EXTENDED | REG_NOSUB); error != 0) {
@@ -115,6 +118,13 @@ Environment Simulation::environment() const {
   Environment environment = job_.settings.to_environment();
   environment.push_back(with_first("LD_AUDIT", libraries / "libwarpsim-loader.so", ':'));
   environment.push_back(with_first("LD_LIBRARY_PATH", libraries, ':'));
+  // With an audit library, glibc sizes static thread-local storage before it has seen the program's own libraries.
+  environment.push_back(
+      with_first("GLIBC_TUNABLES", fmt::format("glibc.rtld.optional_static_tls={}", kStaticTlsBytes), ':'));
+  if (!kSanitizerRuntime.empty()) {
+    environment.push_back(with_first("LD_PRELOAD", std::string(kSanitizerRuntime), ':'));
+    environment.push_back(with_first("ASAN_OPTIONS", "detect_leaks=0:protect_shadow_gap=0", ':'));
+  }
   if (job_.settings.trace) environment.emplace_back("NVTX_INJECTION64_PATH", libraries / "libcuda.so.1");
 
   // A cubin holds its PTX only if it was built with line information.

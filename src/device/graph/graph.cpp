@@ -96,9 +96,13 @@ void set_graph_condition(std::uint64_t handle, unsigned value) {
 }
 
 void Node::replace(Action replacement) {
-  const Work* work = std::get_if<Work>(&replacement);
-  require(work != nullptr && type_of(replacement) == type_of(action));
-  validate(*work);
+  Work* fresh = std::get_if<Work>(&replacement);
+  require(fresh != nullptr && type_of(replacement) == type_of(action));
+  if (auto* launch = std::get_if<Launch>(fresh)) {  // these are attributes of the node, and not parameters
+    launch->cluster = work<Launch>().cluster;
+    launch->cooperative = work<Launch>().cooperative;
+  }
+  validate(*fresh);
   action = std::move(replacement);
 }
 
@@ -202,6 +206,13 @@ bool Graph::has(NodeType type) const {
     return type_of(node->action) == type ||
            std::ranges::any_of(graphs_inside(node->action), [&](const auto& inner) { return inner->has(type); });
   });
+}
+
+bool Graph::contains(const Graph& other) const {
+  return this == &other || std::ranges::any_of(nodes_, [&](const auto& node) {
+           return std::ranges::any_of(graphs_inside(node->action),
+                                      [&](const auto& inner) { return inner->contains(other); });
+         });
 }
 
 bool Graph::can_be_cloned() const {

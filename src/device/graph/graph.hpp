@@ -123,6 +123,8 @@ class Graph {
 
   /// Whether it, or a graph inside it, has such a node.
   bool has(NodeType type) const;
+  /// Whether `other` is this graph, or one inside it.
+  bool contains(const Graph& other) const;
   /// Memory nodes and conditional nodes tie a graph to its one place.
   bool can_be_cloned() const;
 

@@ -1,0 +1,5 @@
+warpsim_cuda_programs(graphs.cu node_race.cu)
+warpsim_output_tests(run graphs.cu UNDER run)
+warpsim_output_tests(check graphs.cu UNDER check)
+warpsim_output_tests(profile graphs.cu UNDER profile)
+warpsim_python_tests()

@@ -1,0 +1,2 @@
+warpsim_python_tests()
+add_dependencies(install_tests cli.cases)

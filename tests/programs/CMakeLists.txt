@@ -1,0 +1,7 @@
+file(GLOB programs CONFIGURE_DEPENDS *.cu)
+file(GLOB basic_programs CONFIGURE_DEPENDS basic_*.cu)
+
+warpsim_cuda_programs(${programs})
+warpsim_output_tests(run ${programs} UNDER run)
+warpsim_output_tests(check ${programs} UNDER check)
+warpsim_output_tests(profile ${basic_programs} UNDER profile)
