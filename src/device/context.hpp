@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <thread>
 #include <vector>
 
 #include "device/status.hpp"
@@ -17,6 +18,7 @@ namespace warpsim::device {
 class Device;
 class PrintBuffer;
 class Stream;
+struct Task;
 
 /// Numbered as in both APIs.
 enum class Limit : std::uint8_t {
@@ -45,13 +47,20 @@ class Context : public std::enable_shared_from_this<Context> {
   Device& device() const { return device_; }
   std::uint64_t id() const { return id_; }  ///< Changes with each reset.
 
-  /// A fault in a kernel is sticky: every later call fails with it, until a reset.
+  /// A fault in a kernel ruins its context, whose later work is dropped. Once the host has waited for that work, the
+  /// fault is the sticky error, with which every call fails until a reset.
+  void ruin(Status error);
+  Status fault() const { return fault_; }
   Status sticky_error() const { return sticky_error_; }
   void throw_if_ruined() const { require(sticky_error_ == Status::Success, sticky_error_); }
-  void ruin(Status error);
+
+  /// The host waits for work of this context, or asks after it. A null task is done. Both throw the sticky error.
+  void await(const std::shared_ptr<Task>& task);
+  bool poll(const std::shared_ptr<Task>& task);
 
   /// Waits for the work of all its streams.
   void synchronize();
+  void drain();  ///< The same inside another call: it neither refuses a capture nor reports a fault.
 
   /// Waits for its work, and ends everything that belongs to it. It can be used again, as if new.
   void reset();
@@ -70,7 +79,6 @@ class Context : public std::enable_shared_from_this<Context> {
 
   void enable_peer_access(const Context& peer);
   void disable_peer_access(const Context& peer);
-  bool reaches(int device) const;  ///< Whether its kernels may use that device's plain memory.
 
   PrintBuffer& print_buffer() const { return *print_buffer_; }
 
@@ -85,17 +93,21 @@ class Context : public std::enable_shared_from_this<Context> {
  private:
   friend class Stream;
   void set_defaults();
+  void after_waiting();
 
   Device& device_;
   std::atomic<std::uint64_t> id_;
+  std::atomic<Status> fault_ = Status::Success;
   std::atomic<Status> sticky_error_ = Status::Success;
+  std::atomic<bool> destroyed_ = false;
   std::unique_ptr<PrintBuffer> print_buffer_;
+  std::array<std::atomic<std::uint64_t>, static_cast<int>(Limit::PersistingL2Bytes) + 1> limits_{};
 
-  mutable std::mutex mutex_;
+  mutable std::recursive_mutex mutex_;
   std::shared_ptr<Stream> legacy_;
+  std::map<std::thread::id, std::shared_ptr<Stream>> per_thread_;
   std::vector<std::shared_ptr<Stream>> streams_;  ///< Destroyed ones too, until their work is seen to be done.
   std::map<const void*, std::function<void()>> clean_ups_;
-  std::array<std::uint64_t, static_cast<int>(Limit::PersistingL2Bytes) + 1> limits_{};
   std::set<int> peers_;
 };
 

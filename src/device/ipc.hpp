@@ -18,7 +18,12 @@ struct IpcHandle {
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
   std::array<std::uint64_t, 4> unused{};
+
+  bool operator==(const IpcHandle&) const = default;
 };
+
+/// Whether another process may be able to write some of this one's device memory.
+bool has_exported_memory();
 
 IpcHandle export_memory(std::uint64_t address);
 std::uint64_t import_memory(Context& context, const IpcHandle& handle);

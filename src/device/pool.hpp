@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <set>
 
 #include "device/stream.hpp"
@@ -47,6 +47,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   static void trim_all();
 
  private:
+  void trim_locked(std::uint64_t bytes);
   std::uint64_t& number(Attribute attribute) { return numbers_[static_cast<int>(attribute)]; }
 
   int device_;
@@ -58,5 +59,8 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
 /// cudaFreeAsync
 void free_in_order(Stream& stream, std::uint64_t address);
+
+/// For an allocation that finds no room: lets the streams get as far as the frees that they have been given.
+void wait_for_ordered_frees();
 
 }  // namespace warpsim::device

@@ -92,6 +92,10 @@ inline void require(bool condition, Status otherwise = Status::InvalidValue) {
   if (!condition) throw Failure(otherwise);
 }
 
+/// As cudaGetErrorName and cudaGetErrorString give them.
+const char* runtime_error_name(Status status);
+const char* runtime_error_text(Status status);
+
 /// For a `catch (...)`: the code for the exception in hand, whose message, if any, is told to the user.
 Status status_of_exception() noexcept;
 

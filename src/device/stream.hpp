@@ -81,10 +81,15 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void synchronize();
   bool query();
 
+  /// Whether all that new work would follow is done. Unlike `query`, it tells the program nothing.
+  bool idle() const;
+
   std::shared_ptr<Capture> capture() const;
   void set_capture(std::shared_ptr<Capture> capture);
   /// Of the legacy stream: whether to use it would touch a blocking stream that is being captured.
-  bool touches_capture() const;
+  bool touches_capture() const { return implied_capture() != nullptr; }
+  /// For a call that waits: invalidates the capture, if there is one, and throws StreamCaptureUnsupported.
+  void refuse_if_captured() const;
 
   /// Hints that change nothing here, kept for the program to read back. One that was never set is all zeros.
   using Attribute = std::array<std::byte, 64>;
@@ -95,10 +100,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
  private:
   friend class Context;
   TaskPtr append(Work work, std::vector<TaskPtr> after);
-  TaskPtr last() const;
-  std::vector<TaskPtr> last_with_implied() const;
+  TaskPtr enqueue(Work work, std::vector<TaskPtr> after, std::string_view where);
+  std::vector<TaskPtr> predecessors() const;
+  std::vector<TaskPtr> awaited_tasks() const;
+  std::shared_ptr<Capture> implied_capture() const;
   void refuse_implied_capture() const;
-  void refuse_if_captured() const;
 
   std::shared_ptr<Context> context_;
   Kind kind_;

@@ -41,6 +41,7 @@ class Device {
 
   /// The context that the runtime uses. It is always the same object, and is among the Handles.
   Context& primary_context() const { return *primary_; }
+  Context& hold_primary_context();  ///< For the runtime, which retains it once and for good.
   void retain_primary_context();
   void release_primary_context();  ///< The last release resets it.
 
@@ -56,6 +57,7 @@ class Device {
   mutable std::mutex mutex_;
   std::shared_ptr<Pool> current_pool_;
   int retains_ = 0;
+  std::once_flag held_by_runtime_;
 };
 
 /// All that a process has under both APIs. It is made at the first call that needs it, and never destroyed.
@@ -63,7 +65,8 @@ class System {
  public:
   /// Throws NotInitialized in a child that was forked after the first call, as CUDA does.
   static System& get();
-  static bool started();
+  static bool started();  ///< False in such a child.
+  static bool forked();
 
   const Settings& settings() const { return settings_; }
   const gpu::Card& card() const { return *card_; }         ///< Every device is the same card.
@@ -79,7 +82,6 @@ class System {
  private:
   System();
   ~System();
-  void end_process();
 
   Settings settings_;
   std::unique_ptr<const gpu::Card> card_;

@@ -16,6 +16,9 @@ inline Dim3 to_dim3(dim3 size) { return {size.x, size.y, size.z}; }
 /// A kernel's host stub, a cudaKernel_t or a cudaFunction_t, in the current context.
 std::shared_ptr<device::Function> function_of(const void* kernel);
 
+/// The host stub that the function was registered with; null if it was not.
+const void* stub_of(const device::Function& function);
+
 device::Launch to_launch(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes);
 
 /// The device address of a part of a `__device__`, `__constant__` or `__managed__` variable.

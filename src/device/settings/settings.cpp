@@ -30,7 +30,6 @@ void each_variable(auto& settings, auto visit) {
   visit("WARPSIM_SAMPLE", settings.sample);
   visit("WARPSIM_WARM_CACHES", settings.warm_caches);
   visit("WARPSIM_TRACE", settings.trace);
-  visit("WARPSIM_PROGRESS", settings.progress);
   visit("WARPSIM_PIPELINE_SM", settings.pipeline_sm);
   visit("WARPSIM_PIPELINE_BEGIN", settings.pipeline_begin);
   visit("WARPSIM_PIPELINE_CYCLES", settings.pipeline_cycles);

@@ -32,8 +32,7 @@ struct Settings {
   bool what_if = false;
   bool sample = false;
   bool warm_caches = false;
-  bool trace = false;     ///< Keep the spans of blocks, copies and NVTX ranges.
-  bool progress = false;  ///< Show on standard error how far a long launch has come.
+  bool trace = false;  ///< Keep the spans of blocks, copies and NVTX ranges.
   unsigned pipeline_sm = 0;
   std::uint64_t pipeline_begin = 0;
   std::uint64_t pipeline_cycles = 0;  ///< Zero for no pipeline window.
