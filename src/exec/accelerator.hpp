@@ -4,28 +4,40 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/lanes.hpp"
 #include "ir/operand.hpp"
 
 namespace warpsim::exec {
 
 class Warp;
 
+enum class Executed : std::uint32_t { Yes, AwaitsMembers, Faulted };
+
+/// Executes the step at `pc` for the warp's current lanes, unless it is a warp-wide one that lacks some members.
+/// It leaves a fault in the warp, as nothing may be thrown through compiled code.
+Executed execute_step(Warp* warp, ir::Pc pc) noexcept;
+
 /// Where the interpreter finds host code for stretches of a program.
 class Accelerator {
  public:
-  /// Runs the warp's current group from one pc, for as long as its lanes stay together, and returns the pc of the
-  /// instruction that the interpreter is to execute next. With kAgain, that pc may have code of its own.
-  using Entry = std::uint32_t (*)(Warp* warp);
-  static constexpr std::uint32_t kAgain = 1U << 31;
+  /// Runs the warp's current group from one pc, for as long as its lanes stay together. Returns the pc of the
+  /// instruction that the interpreter is to execute next, perhaps with one of the flags.
+  using Entry = std::uint32_t (*)(Warp* warp, decltype(&execute_step));
+  static constexpr std::uint32_t kAgain = 1U << 31;    ///< That pc may have code of its own.
+  static constexpr std::uint32_t kRefused = 1U << 30;  ///< The code was made for warps of another shape.
+  static constexpr std::uint32_t kFaulted = 1U << 29;
 
-  explicit Accelerator(std::size_t instructions, std::uint32_t visits_between_samples)
-      : entries(instructions), sampling_period(visits_between_samples) {}
+  Accelerator(std::size_t instructions, std::uint32_t visits_between_samples)
+      : entries(2 * instructions), sampling_period(visits_between_samples) {}
   virtual ~Accelerator() = default;
 
-  /// Shows the warp at a pc that has no code. Any of the launch's host threads may call.
+  /// A whole warp needs no masks, so it has code of its own.
+  static std::size_t index_of(ir::Pc pc, LaneMask lanes) { return 2 * std::size_t{pc} + (lanes == kAllLanes ? 0 : 1); }
+
+  /// Shows the warp at a pc that has no code for it. Any of the launch's host threads may call.
   virtual void sample(const Warp& warp) = 0;
 
-  std::vector<std::atomic<Entry>> entries;  ///< For each pc; null where there is none yet.
+  std::vector<std::atomic<Entry>> entries;  ///< Null where there is no code yet.
   std::uint32_t sampling_period;
 };
 

@@ -96,21 +96,31 @@ void exit(Warp& warp, const Step& step) {
   return warp.choose();
 }
 
+/// Returns whether there is code for the warp now.
+[[gnu::noinline]] bool take_sample(const Warp& warp, Acceleration& acceleration, const std::atomic<Accelerator::Entry>& entry) {
+  acceleration.visits_to_sample = acceleration.accelerator->sampling_period;
+  const Accelerator::Entry before = entry.load(std::memory_order_relaxed);
+  acceleration.accelerator->sample(warp);
+  return entry.load(std::memory_order_relaxed) != before;
+}
+
 /// Runs what has been compiled from the current pc on.
-void accelerate(Warp& warp, Acceleration& acceleration) {
-  Accelerator& accelerator = *acceleration.accelerator;
+[[gnu::always_inline]] inline void accelerate(Warp& warp, Acceleration& acceleration) {
   for (;;) {
-    Accelerator::Entry entry = accelerator.entries[warp.current.pc].load(std::memory_order_acquire);
-    if (entry == nullptr) [[unlikely]] {
-      if (--acceleration.visits_to_sample != 0) return;
-      acceleration.visits_to_sample = accelerator.sampling_period;
-      accelerator.sample(warp);
-      entry = accelerator.entries[warp.current.pc].load(std::memory_order_acquire);
-      if (entry == nullptr) return;
+    const auto& entry = acceleration.accelerator->entries[Accelerator::index_of(warp.current.pc, warp.current.lanes)];
+    const Accelerator::Entry code = entry.load(std::memory_order_acquire);
+    const std::uint32_t next = code != nullptr ? code(&warp, execute_step) : Accelerator::kRefused;
+    if (next < Accelerator::kFaulted) [[likely]] {
+      warp.current.pc = next;
+      return;
     }
-    const std::uint32_t next = entry(&warp);
-    warp.current.pc = next & ~Accelerator::kAgain;
-    if ((next & Accelerator::kAgain) == 0 || warp.current.pc >= warp.meeting) return;
+    if (next == Accelerator::kFaulted) std::rethrow_exception(warp.fault);
+    if (next == Accelerator::kRefused) {
+      if (--acceleration.visits_to_sample != 0 || !take_sample(warp, acceleration, entry)) return;
+    } else {
+      warp.current.pc = next & ~Accelerator::kAgain;
+      if (warp.current.pc >= warp.meeting) return;
+    }
   }
 }
 
@@ -213,6 +223,20 @@ Turn run_path(Warp& warp, bool stops_before_timed, bool fresh, std::uint32_t& le
 }
 
 }  // namespace
+
+Executed execute_step(Warp* warp, ir::Pc pc) noexcept {
+  const Step& step = warp->code->steps[pc];
+  const LaneMask lanes = passing(*warp, step);
+  if (lanes == 0) return Executed::Yes;
+  if (step.control == Control::WarpSync && !has_met(*warp, step, lanes)) return Executed::AwaitsMembers;
+  try {
+    step.run(step, *warp, lanes);
+    return Executed::Yes;
+  } catch (...) {
+    warp->fault = std::current_exception();
+    return Executed::Faulted;
+  }
+}
 
 Round run_bare(Cluster& cluster, Acceleration& acceleration) {
   const Step* steps = cluster.blocks.front()->warps.front().code->steps.data();

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <exception>
 #include <utility>
 #include <vector>
 
@@ -97,6 +98,7 @@ class Warp final : public WarpState {
   LaneMask at_cluster_barrier = 0;  ///< The lanes that have arrived in this phase.
   bool scrutinised = false;         ///< Whether an observer or a watch is to hear of its accesses.
   Watch* watch = nullptr;
+  std::exception_ptr fault;  ///< See `execute_step`.
 
  private:
   bool another_can_run() const;

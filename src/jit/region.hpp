@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "jit/frame.hpp"
+
+namespace warpsim::jit {
+
+/// The code that a group can reach from one pc with nothing but branches, up to a size that compiles quickly.
+class Region {
+ public:
+  Region(const exec::Code& code, ir::Pc entry);
+
+  /// In instructions. If there are none, the region is not worth entering.
+  std::size_t size() const { return size_; }
+
+  /// What it takes from the warp on entry.
+  const std::vector<InputId>& inputs() const { return inputs_; }
+
+  /// The body of an exec::Accelerator::Entry in LLVM's assembly language, for inputs of these shapes.
+  std::string emit(const WarpLayout& layout, bool whole_warp, const std::vector<Shape>& shapes) const;
+
+ private:
+  const exec::Code& code_;
+  ir::Pc entry_;
+  std::map<ir::Pc, ir::Pc> stretches_;  ///< From the first pc of each straight stretch to its end.
+  std::size_t size_ = 0;
+  std::vector<InputId> inputs_;
+};
+
+}  // namespace warpsim::jit
