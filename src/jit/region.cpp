@@ -53,7 +53,7 @@ class Draft {
       if (id >= frame_.code.registers.size()) thread_rows_[id] = held;
     }
     go_to(entry);
-    for (const auto [first, end] : stretches_) {
+    for (const auto& [first, end] : stretches_) {
       if (arrivals_.contains(first)) write_stretch(first, end);
     }
     return stands_;
@@ -101,7 +101,8 @@ class Draft {
     for (const auto& [id, arrival] : arrivals_.at(first)) {
       auto [type, names] = carriers(first, id, arrival.shape);
       for (std::string& name : names) name = out_.let("load {}, ptr {}", type, name);
-      frame_.held[id] = {{arrival.shape, home_of(frame_.code, id).bits, {names.front(), names.back()}}, arrival.is_dirty};
+      frame_.held[id] = {{arrival.shape, home_of(frame_.code, id).bits, {names.front(), names.back()}},
+                         arrival.is_dirty};
     }
 
     frame_.pc = first;
@@ -115,9 +116,11 @@ class Draft {
       if (step.control == Control::Branch) return branch(step.mode<exec::Jump>());
       if (!is_straight(frame_.code, frame_.pc)) return frame_.leave(frame_.pc);
       const ir::Instruction& instruction = frame_.code.kernel.instructions[frame_.pc];
-      const bool is_plain = step.control == Control::None &&
-                            std::ranges::all_of(instruction.sources, [&](const ir::Operand& each) { return frame_.can_read(each); });
-      if (!is_plain || !(accesses.emit(instruction) || emit_arithmetic(frame_, instruction))) interpret(instruction, step);
+      const bool is_plain =
+          step.control == Control::None &&
+          std::ranges::all_of(instruction.sources, [&](const ir::Operand& each) { return frame_.can_read(each); });
+      if (!is_plain || !(accesses.emit(instruction) || emit_arithmetic(frame_, instruction)))
+        interpret(instruction, step);
     }
     go_to(end);
   }
@@ -161,7 +164,8 @@ class Draft {
   /// Lanes that part, and a loop's last drop of fuel, are left to the interpreter.
   void burn_fuel(exec::Loop loop, const std::string& together) {
     if (loop == exec::Loop::None) return frame_.require(together);
-    const std::string tank = frame_.field("%warp", frame_.warp.fuel + static_cast<unsigned>(loop) * sizeof(std::int32_t));
+    const std::string tank =
+        frame_.field("%warp", frame_.warp.fuel + static_cast<unsigned>(loop) * sizeof(std::int32_t));
     const std::string rest = out_.let("sub i32 {}, 1", out_.let("load i32, ptr {}", tank));
     frame_.require(out_.let("and i1 {}, {}", together, out_.let("icmp sgt i32 {}, 0", rest)));
     out_.line("store i32 {}, ptr {}", rest, tank);
@@ -210,7 +214,8 @@ std::string Region::emit(const WarpLayout& layout, bool whole_warp, const std::v
   for (Arrivals arrivals;;) {
     Frame frame(code_, layout, whole_warp);
     std::string fits = "true";
-    for (std::size_t n = 0; n < inputs_.size(); ++n) fits = frame.out.let("and i1 {}, {}", fits, frame.load_as(inputs_[n], shapes[n]));
+    for (std::size_t n = 0; n < inputs_.size(); ++n)
+      fits = frame.out.let("and i1 {}, {}", fits, frame.load_as(inputs_[n], shapes[n]));
     frame.out.line("br i1 {}, label %fits, label %refused, !prof !0", fits);
     frame.out.line("refused:\nret i32 {}\nfaulted:\nret i32 {}\nfits:", Accelerator::kRefused, Accelerator::kFaulted);
     Draft draft(frame, stretches_, arrivals);

@@ -1,13 +1,11 @@
 #include "exec/grid/helpers.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
-#include <thread>
 #include <vector>
+
+#include "base/threads.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -24,7 +22,7 @@ class Helpers {
   void run(Job& job) {
     {
       const std::lock_guard lock(mutex_);
-      for (; threads_ < job.wanted; ++threads_) std::thread(&Helpers::serve, this).detach();
+      for (; threads_ < job.wanted; ++threads_) start_thread("warpsim-helper", [this] { serve(); });
       jobs_.push_back(&job);
     }
     posted_.notify_all();
@@ -37,11 +35,6 @@ class Helpers {
 
  private:
   [[noreturn]] void serve() {
-    pthread_setname_np(pthread_self(), "warpsim-helper");
-    sigset_t signals;  // the program's handlers expect the program's threads
-    sigfillset(&signals);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
     for (std::unique_lock lock(mutex_);;) {
       posted_.wait(lock, [&] { return !jobs_.empty(); });
       Job& job = *jobs_.front();

@@ -1,0 +1,115 @@
+// Compiled code against the interpreter. WARPSIM_RANDOM_KERNELS asks for more kernels than the usual few.
+
+#include "jit/jit.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/files.hpp"
+#include "exec/fault.hpp"
+#include "jit/disk_cache.hpp"
+#include "jit/random_kernel.hpp"
+#include "support/rig.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace warpsim::jit {
+namespace {
+
+using exec::CpuLevel;
+using testing::Rig;
+
+enum class Engine : bool { Interpreter, Jit };
+
+class Jit : public ::testing::Test {
+ protected:
+  static void SetUpTestSuite() {
+    static const ScratchFolder cache;
+    setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
+  }
+
+  /// All of memory afterwards, or the fault's message.
+  static std::variant<std::vector<std::uint32_t>, std::string> outcome(std::string_view body, Dim3 block, Engine engine,
+                                                                       CpuLevel level = exec::host_cpu_level()) {
+    Rig rig(body, "", level);
+    constexpr std::array<std::uint32_t, 7> kInputs{0, 0x3f800000, 0x80000001, 0xffc00001, 0xc2f6e979, 0x7f800000, 17};
+    for (std::size_t n = 0; n < 2048; ++n) rig.words()[n] = kInputs[n * n / 3 % kInputs.size()];
+    rig.launch.grid = {2};
+    rig.launch.block = block;
+    const std::unique_ptr<exec::Accelerator> accelerator = accelerator_for(*rig.launch.program, Policy::Always);
+    if (engine == Engine::Jit) rig.options.accelerator = accelerator.get();
+    try {
+      std::vector<std::uint32_t> words = rig.run(Rig::kWords);
+      EXPECT_EQ(std::ranges::any_of(accelerator->entries, [](const auto& entry) { return entry != nullptr; }),
+                engine == Engine::Jit);
+      return words;
+    } catch (const exec::Fault& fault) {
+      return fault.what();
+    }
+  }
+};
+
+TEST_F(Jit, RandomKernelsGiveTheInterpretersBitsAtEveryCpuLevel) {
+  const char* asked = std::getenv("WARPSIM_RANDOM_KERNELS");
+  const unsigned count = asked != nullptr ? std::stoul(asked) : 12;
+  constexpr std::array<Dim3, 4> kBlocks{{{64}, {16, 4}, {40}, {8, 5}}};
+  for (unsigned seed = 1; seed <= count; ++seed) {
+    const testing::RandomKernel kernel(seed);
+    const Dim3 block = kBlocks[seed % kBlocks.size()];
+    const auto level = std::min(static_cast<CpuLevel>(seed % 8 == 0 ? 0 : 1 + seed % 3 % 2), exec::host_cpu_level());
+    const auto expected = outcome(kernel.text(), block, Engine::Interpreter, CpuLevel::Baseline);
+    ASSERT_EQ(expected.index(), 0) << std::get<1>(expected);
+    ASSERT_TRUE(outcome(kernel.text(), block, Engine::Interpreter, level) == expected) << "seed " << seed;
+    ASSERT_TRUE(outcome(kernel.text(), block, Engine::Jit, level) == expected) << "seed " << seed << '\n'
+                                                                               << kernel.text();
+  }
+}
+
+TEST_F(Jit, FaultsAndDeadlocksAreTheInterpreters) {
+  for (const std::string_view body : {
+           "ld.global.u32 %r2, [%d1+2]; st.global.u32 [%d1], %r2;",
+           ".shared .u32 a[64]; mov.u32 %r2, a; mad.lo.u32 %r2, %r0, 4, %r2; st.shared.u32 [%r2], 1; st.shared.u32 "
+           "[%r2+4], 1;",
+           "sub.u32 %r2, %r0, 1; mad.wide.u32 %d2, %r2, 4, 0; ld.global.u32 %r3, [%d2+4];",
+           "mul.wide.u32 %d2, %r0, 4096; atom.global.add.u32 %r2, [%d2], 1;",
+           "setp.lt.u32 %p0, %r0, 5; LOOP: @%p0 bra LOOP;",
+       }) {
+    const auto expected = outcome(body, {64}, Engine::Interpreter);
+    EXPECT_EQ(expected.index(), 1) << body;
+    EXPECT_EQ(outcome(body, {64}, Engine::Jit), expected);
+  }
+}
+
+TEST_F(Jit, AnIndexThatWrapsRoundIsWidenedLaneByLane) {
+  constexpr std::string_view kBody =
+      "sub.u32 %r2, %r0, 3; cvt.u64.u32 %d2, %r2; mad.wide.u32 %d3, %r1, 8, %d0; st.global.u64 [%d3], %d2;";
+  EXPECT_EQ(outcome(kBody, {64}, Engine::Jit), outcome(kBody, {64}, Engine::Interpreter));
+}
+
+TEST(DiskCache, ADamagedEntryOrAnotherKeysIsAbsent) {
+  const ScratchFolder folder;
+  const DiskCache cache(folder / "jit");
+  const std::string key = digest_of("region");
+  cache.keep(key, "object");
+  EXPECT_EQ(cache.find(key), "object");
+  EXPECT_EQ(cache.find(key.substr(0, 31) + "x"), std::nullopt);
+
+  const std::filesystem::path entry = *std::filesystem::directory_iterator(folder / "jit");
+  const std::string whole = read_file(entry);
+  for (const std::string& damaged :
+       {whole.substr(0, whole.size() - 1), whole.substr(0, 5), std::string(), whole + "x"}) {
+    write_file(entry, damaged);
+    EXPECT_EQ(cache.find(key), std::nullopt);
+  }
+}
+
+TEST(DiskCache, AFolderThatCannotBeMadeKeepsNothing) {
+  const DiskCache cache("/dev/null/jit");
+  cache.keep(digest_of("region"), "object");
+  EXPECT_EQ(cache.find(digest_of("region")), std::nullopt);
+}
+
+}  // namespace
+}  // namespace warpsim::jit
