@@ -8,6 +8,7 @@ include(cmake/Library.cmake)
 
 add_subdirectory(src)
 add_subdirectory(packaging)
+add_subdirectory(bench)
 
 enable_testing()
 include(cmake/Testing.cmake)

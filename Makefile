@@ -8,7 +8,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/warpsim
 # scripts/setup puts a toolkit here on a machine that has none.
 export PATH := $(PATH):$(CACHE)/cuda/bin
 
-.PHONY: all configure demo test test-package test-slurm install package lint format clean
+.PHONY: all configure demo test test-package test-slurm install package bench lint format clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS)
@@ -39,6 +39,11 @@ install: all
 package: all
 	@scripts/setup package
 	cmake --build $(BUILD) --target package
+
+bench: all
+	@scripts/setup bench
+	cmake --build $(BUILD) -j $(JOBS) --target bench_programs
+	python3 bench/bench.py $(BUILD) $(CACHE)/pocl $(BENCH_OPTIONS)
 
 lint: all
 	scripts/lint
