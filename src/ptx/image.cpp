@@ -6,6 +6,7 @@
 
 #include "base/rounding.hpp"
 #include "ptx/bytes.hpp"
+#include "ptx/device_runtime.hpp"
 #include "ptx/elf.hpp"
 #include "ptx/fatbin.hpp"
 
@@ -66,6 +67,7 @@ class UnitReader {
           "this code holds no PTX, only machine code. Build it under `warpsim run`, or give nvcc -lineinfo, or "
           "-arch=sm_90 in place of -arch=native or -gencode");
     }
+    for (Unit& unit : units_) replace_device_runtime(unit);
     units_.front().register_counts = std::move(register_counts_);
     return std::move(units_);
   }

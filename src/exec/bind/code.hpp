@@ -64,8 +64,8 @@ struct Code {
   ir::Liveness liveness;
   CpuLevel level;
 
-  std::vector<Step> steps;     ///< One for each pc.
-  std::vector<Slot> members;   ///< For each pc of a warp-wide operation, the row that names its lanes.
+  std::vector<Step> steps;    ///< One for each pc.
+  std::vector<Slot> members;  ///< For each pc of a warp-wide operation, the row that names its lanes.
   std::vector<Slot> registers;
   /// For a `Variable` that is not Local, its address in its own space; for a Local one, its offset in the frame.
   std::vector<std::uint64_t> variable_addresses;

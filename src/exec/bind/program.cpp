@@ -32,7 +32,8 @@ bool calls_out(const ir::Kernel& kernel, const ir::Instruction& call) {
 bool polls(const ir::Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::Ld:
-      return instruction.order != ir::Order::Weak || instruction.has(ir::Modifier::Cv) || instruction.has(ir::Modifier::Cg);
+      return instruction.order != ir::Order::Weak || instruction.has(ir::Modifier::Cv) ||
+             instruction.has(ir::Modifier::Cg);
     case Opcode::Atom:
     case Opcode::Fence:
     case Opcode::Nanosleep:
@@ -52,7 +53,8 @@ class Loops {
     bool callees_poll = false;
     for (ir::Pc pc = kernel_.functions[0].end_pc; pc < size; ++pc) callees_poll |= polls(kernel_.instructions[pc]);
     for (ir::Pc pc = 0; pc < size; ++pc) {
-      const bool counts = polls(kernel_.instructions[pc]) || (callees_poll && kernel_.instructions[pc].opcode == Opcode::Call);
+      const bool counts =
+          polls(kernel_.instructions[pc]) || (callees_poll && kernel_.instructions[pc].opcode == Opcode::Call);
       polls_before_[pc + 1] = polls_before_[pc] + (counts ? 1 : 0);
     }
   }
@@ -60,7 +62,8 @@ class Loops {
   Jump jump(ir::Pc from, ir::Pc target) const {
     if (target > from) return {target, Loop::None};
     const ir::BasicBlock& header = kernel_.blocks[kernel_.block_of[target]];
-    const ir::Pc end = header.loop_end == ir::kNoBlock ? from : std::max(from, kernel_.blocks[header.loop_end - 1].end_pc);
+    const ir::Pc end =
+        header.loop_end == ir::kNoBlock ? from : std::max(from, kernel_.blocks[header.loop_end - 1].end_pc);
     return {target, polls_before_[end] > polls_before_[target] ? Loop::Polling : Loop::Plain};
   }
 
@@ -115,8 +118,9 @@ Step bind_barrier(OperandBinder& binder) {
     step.slots[3] = binder.source_predicate(barrier.sources.back());
   }
   const ir::Operand& number = barrier.sources[0];
-  step.set_mode(BarrierMode{barrier.operation, barrier.opcode != Opcode::BarrierArrive,
-                            barrier.opcode == Opcode::BarrierSync && !counted && number.is_immediate() && number.bits == 0});
+  step.set_mode(
+      BarrierMode{barrier.operation, barrier.opcode != Opcode::BarrierArrive,
+                  barrier.opcode == Opcode::BarrierSync && !counted && number.is_immediate() && number.bits == 0});
   return step;
 }
 
@@ -239,7 +243,8 @@ void bind(OperandBinder& binder, const Loops& loops, ir::Pc pc) {
   code.steps[pc] = step;
 }
 
-std::uint64_t address_of(const ir::Variable& variable, const ir::Kernel& kernel, std::span<const std::uint64_t> module) {
+std::uint64_t address_of(const ir::Variable& variable, const ir::Kernel& kernel,
+                         std::span<const std::uint64_t> module) {
   if (variable.space == ir::Space::Global || variable.space == ir::Space::Const) return module[variable.module_index];
   return variable.is_dynamic ? kernel.dynamic_shared_start : variable.offset;
 }
@@ -262,7 +267,8 @@ Program::Program(const ir::Kernel& kernel, std::span<const std::uint64_t> variab
     code_->variable_addresses.push_back(address_of(variable, kernel, variables));
   }
   code_->grows_stack = std::ranges::any_of(kernel.functions, &ir::Function::recursive);
-  code_->has_loops = std::ranges::any_of(kernel.blocks, [](const ir::BasicBlock& block) { return block.loop_depth > 0; });
+  code_->has_loops =
+      std::ranges::any_of(kernel.blocks, [](const ir::BasicBlock& block) { return block.loop_depth > 0; });
   assign_register_slots(*code_);
 
   code_->steps.resize(kernel.instructions.size());

@@ -22,7 +22,8 @@ std::vector<Interval> live_intervals(const Code& code) {
   std::vector<Interval> intervals(kernel.registers.size());
   for (ir::BlockId block = 0; block < kernel.blocks.size(); ++block) {
     for (const ir::RegisterId id : code.liveness.live_in(block)) intervals[id].include(kernel.blocks[block].first_pc);
-    for (const ir::RegisterId id : code.liveness.live_out(block)) intervals[id].include(kernel.blocks[block].end_pc - 1);
+    for (const ir::RegisterId id : code.liveness.live_out(block))
+      intervals[id].include(kernel.blocks[block].end_pc - 1);
   }
   for (ir::Pc pc = 0; pc < kernel.instructions.size(); ++pc) {
     const ir::Instruction& instruction = kernel.instructions[pc];

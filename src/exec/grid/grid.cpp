@@ -37,14 +37,16 @@ class Grid {
         options(how),
         end_(std::min(how.end_cluster, what.cluster_count())),
         next_(how.first_cluster),
-        claim_(std::clamp<std::uint64_t>((end_ - how.first_cluster) / (threads * kMostClustersClaimed), 1, kMostClustersClaimed)) {}
+        claim_(std::clamp<std::uint64_t>((end_ - how.first_cluster) / (threads * kMostClustersClaimed), 1,
+                                         kMostClustersClaimed)) {}
 
   /// Some clusters that no other thread will run; none at the end.
   std::pair<std::uint64_t, std::uint64_t> claim(std::uint64_t at_least) {
     const std::uint64_t count = std::max(claim_, at_least);
     const std::uint64_t first = std::min(next_.fetch_add(count, std::memory_order_relaxed), end_);
     const std::uint64_t end = std::min(first + count, end_);
-    if (options.clusters_started != nullptr) options.clusters_started->fetch_add(end - first, std::memory_order_relaxed);
+    if (options.clusters_started != nullptr)
+      options.clusters_started->fetch_add(end - first, std::memory_order_relaxed);
     return {first, end};
   }
 
@@ -167,7 +169,8 @@ class Worker {
   }
 
   bool finishes_in_a_round(Cluster& cluster) {
-    const Round round = grid_.options.observer != nullptr || random_ ? run_told(cluster) : run_bare(cluster, acceleration_);
+    const Round round =
+        grid_.options.observer != nullptr || random_ ? run_told(cluster) : run_bare(cluster, acceleration_);
     if (Cluster* blocked = &cluster; round == Round::Blocked) Watch::raise_deadlock({&blocked, 1});
     worked_ |= round != Round::Spinning;
     return round == Round::Finished;
@@ -185,7 +188,8 @@ class Worker {
       bool needs_decision = random_.has_value();
       for (Warp* warp : order_) {
         if (!warp->can_run()) continue;
-        const Allowance allowance = random_ ? Allowance{1 + std::uint32_t((*random_)() % kLongestSeededTurn)} : Allowance();
+        const Allowance allowance =
+            random_ ? Allowance{1 + std::uint32_t((*random_)() % kLongestSeededTurn)} : Allowance();
         const Round part = round_after(run_observed(*warp, allowance));
         round = std::max(round, part);
         needs_decision |= part != Round::Moved;
@@ -207,7 +211,8 @@ class Worker {
     }
     const Watch::Verdict verdict = Watch::examine_all(set_aside_);
     if (verdict == Watch::Verdict::Moving) grid_.note_progress();
-    if (verdict == Watch::Verdict::Stuck && !std::exchange(counted_as_stuck_, true) && grid_.all_stuck_with(watched_epoch_)) {
+    if (verdict == Watch::Verdict::Stuck && !std::exchange(counted_as_stuck_, true) &&
+        grid_.all_stuck_with(watched_epoch_)) {
       Watch::raise_deadlock(set_aside_);
     }
   }

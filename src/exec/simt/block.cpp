@@ -33,8 +33,8 @@ Block::Block(Cluster& owner, const Launch& launch, events::Observer* observer)
       code_.uses_reserved_shared ? reserved_shared_start() + kReservedSharedBytes : program_shared_bytes_;
   const std::size_t shared_room = round_up(shared_bytes, kSharedUnit);
   const std::size_t parameter_room = round_up(launch.parameters.size(), sizeof(CacheLine));
-  const std::size_t stack_room =
-      round_up<std::size_t>(code_.kernel.stack_bytes + (code_.grows_stack ? kStackAllowance * launch.stack_bytes : 0), 16);
+  const std::size_t stack_room = round_up<std::size_t>(
+      code_.kernel.stack_bytes + (code_.grows_stack ? kStackAllowance * launch.stack_bytes : 0), 16);
 
   // Large stacks cost nothing until they are touched, as calloc takes fresh pages for them.
   const std::size_t warp_bytes = code_.register_bytes + stack_room * kWarpSize;

@@ -23,7 +23,8 @@ std::byte* local_bytes(const Warp& warp, unsigned lane, std::uint32_t address) {
 void grow_stack(Warp& warp, const Step& step, std::uint64_t top) {
   if (top > stack_room(warp)) {
     raise(FaultKind::StackOverflow, step, warp, first_lane(warp.current.lanes),
-          fmt::format("stack overflow, {} calls deep; cudaDeviceSetLimit(cudaLimitStackSize, ...) gives more", warp.depth));
+          fmt::format("stack overflow, {} calls deep; cudaDeviceSetLimit(cudaLimitStackSize, ...) gives more",
+                      warp.depth));
   }
   warp.current.stack_top = top;
 }
@@ -59,7 +60,8 @@ void move_register(const Warp& warp, ir::RegisterId id, std::uint32_t address, D
     }
     for (unsigned word = 0; word < lane_bytes; word += 4) {
       std::byte* live = warp.bytes(slot) + word / 8 * 8 * kWarpSize + lane * std::min(lane_bytes, 8U) + word % 8;
-      std::memcpy(direction == Direction::Save ? kept + word : live, direction == Direction::Save ? live : kept + word, 4);
+      std::memcpy(direction == Direction::Save ? kept + word : live, direction == Direction::Save ? live : kept + word,
+                  4);
     }
   }
 }
@@ -118,12 +120,14 @@ const ir::Function& resolve_pointer(Warp& warp, const Step& step) {
   const auto* pointers = warp.row<std::uint64_t>(step.slots[0]);
   const unsigned first = first_lane(warp.current.lanes);
   LaneMask rest = 0;
-  for (const unsigned lane : EachLane(warp.current.lanes)) rest |= pointers[lane] != pointers[first] ? lane_bit(lane) : 0;
+  for (const unsigned lane : EachLane(warp.current.lanes))
+    rest |= pointers[lane] != pointers[first] ? lane_bit(lane) : 0;
   if (rest != 0) warp.split(rest, step.pc);
 
   const std::vector<ir::Function>& functions = warp.code->kernel.functions;
   const auto callee = std::ranges::find(functions, pointers[first], &ir::Function::address);
-  if (callee == functions.end() || (callee->kind != ir::FunctionKind::Device && callee->kind != ir::FunctionKind::External)) {
+  if (callee == functions.end() ||
+      (callee->kind != ir::FunctionKind::Device && callee->kind != ir::FunctionKind::External)) {
     raise(FaultKind::InvalidPc, step, warp, first,
           fmt::format("a call through {:#x}, which is no device function's address", pointers[first]));
   }

@@ -57,11 +57,13 @@ std::uint64_t cycles(const Warp& warp) {
 }  // namespace
 
 Lifetime lifetime_of(ir::SpecialRegister special) {
-  const auto within = [&](ir::SpecialRegister first, ir::SpecialRegister last) { return special >= first && special <= last; };
+  const auto within = [&](ir::SpecialRegister first, ir::SpecialRegister last) {
+    return special >= first && special <= last;
+  };
   if (within(TidX, TidZ) || within(Laneid, Warpid) || within(LanemaskEq, LanemaskGt)) return Lifetime::Thread;
   if (within(Clock, GlobaltimerHi)) return Lifetime::Instant;
-  const bool of_block = within(CtaidX, CtaidZ) || within(ClusteridX, ClusteridZ) || within(ClusterCtaidX, ClusterCtaidZ) ||
-                        special == ClusterCtarank || special == Smid;
+  const bool of_block = within(CtaidX, CtaidZ) || within(ClusteridX, ClusteridZ) ||
+                        within(ClusterCtaidX, ClusterCtaidZ) || special == ClusterCtarank || special == Smid;
   return of_block ? Lifetime::Block : Lifetime::Launch;
 }
 

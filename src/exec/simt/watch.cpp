@@ -32,7 +32,8 @@ std::string describe(const Waiter& waiter, const Launch& launch) {
   const Dim3 thread = launch.block.position_of(waiter.warp * kWarpSize + first_lane(waiter.lanes));
   std::string what = "waits at the cluster's barrier";
   if (waiter.reason == Waiter::Reason::Barrier) what = fmt::format("waits at barrier {}", waiter.subject);
-  if (waiter.reason == Waiter::Reason::WarpSync) what = fmt::format("waits for lanes {:#010x} of its warp", waiter.subject);
+  if (waiter.reason == Waiter::Reason::WarpSync)
+    what = fmt::format("waits for lanes {:#010x} of its warp", waiter.subject);
   if (waiter.reason == Waiter::Reason::Spin) {
     const char* space = space_of(waiter.subject) == ir::Space::Shared ? "shared memory at offset" : "memory at";
     what = waiter.subject == 0 ? "loops for ever"

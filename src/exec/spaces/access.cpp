@@ -44,14 +44,16 @@ std::string describe(const Request& request, Space space, std::uint64_t address)
                                 std::uint64_t address, std::uint64_t limit) {
   std::string where = fmt::format("past the {} bytes that there are", limit);
   if (space == Space::Global || space == Space::Const) {
-    where = address < 4096 ? "through a null pointer" : "which is not device memory; was it freed, or is it the host's?";
+    where =
+        address < 4096 ? "through a null pointer" : "which is not device memory; was it freed, or is it the host's?";
   }
   raise(FaultKind::IllegalAddress, step, warp, lane, fmt::format("{}, {}", describe(request, space, address), where));
 }
 
 Window window_for(const Warp& warp, const Part& part, std::uint64_t address) {
   if (part.space == Space::Shared) return part.owner->windows.all[Windows::kShared];
-  if (part.space == Space::Local || part.space == Space::Param) return warp.home->windows.all[Windows::index_for(part.space, 0)];
+  if (part.space == Space::Local || part.space == Space::Param)
+    return warp.home->windows.all[Windows::index_for(part.space, 0)];
   const memory::Range mapping = warp.home->mapping_at(address).value_or(memory::Range());
   return {mapping.begin, mapping.size, memory::host_pointer(mapping.begin)};
 }
@@ -59,20 +61,24 @@ Window window_for(const Warp& warp, const Part& part, std::uint64_t address) {
 void check(const Step& step, Warp& warp, const Part& part, const AddressRow& addresses, const Request& request,
            Located& located) {
   const std::uint64_t misalignment = (request.alignment != 0 ? request.alignment : request.size) - 1;
-  const bool is_read_only = part.space == Space::Param || (part.space == Space::Local && request.kind == AccessKind::Atomic);
+  const bool is_read_only =
+      part.space == Space::Param || (part.space == Space::Local && request.kind == AccessKind::Atomic);
   Window window;
   for (const unsigned lane : EachLane(part.lanes)) {
     const std::uint64_t address = addresses[lane];
     if (is_read_only && request.kind != AccessKind::Load) {
-      raise(FaultKind::InvalidAddressSpace, step, warp, lane, describe(request, part.space, address) + ", where there can be none");
+      raise(FaultKind::InvalidAddressSpace, step, warp, lane,
+            describe(request, part.space, address) + ", where there can be none");
     }
     if ((address & misalignment) != 0) {
       raise(FaultKind::MisalignedAddress, step, warp, lane,
             fmt::format("{}, which is not a multiple of {}", describe(request, part.space, address), misalignment + 1));
     }
     if (!window.holds(address, request.size)) window = window_for(warp, part, address);
-    if (!window.holds(address, request.size)) raise_outside(step, warp, lane, request, part.space, address, window.size);
-    located.bytes[lane] = window.host + (address - window.begin) + (warp.index * kWarpSize + lane) * window.thread_stride;
+    if (!window.holds(address, request.size))
+      raise_outside(step, warp, lane, request, part.space, address, window.size);
+    located.bytes[lane] =
+        window.host + (address - window.begin) + (warp.index * kWarpSize + lane) * window.thread_stride;
     if (warp.watch != nullptr && request.kind != AccessKind::Store) {
       warp.watch->note_read(warp, step.pc, address + generic_base(part.space), {located.bytes[lane], request.size});
     }
@@ -81,10 +87,15 @@ void check(const Step& step, Warp& warp, const Part& part, const AddressRow& add
   if (part.space == Space::Global) located.global |= part.lanes;
 }
 
-LaneMask tell(const Step& step, const Warp& warp, const Part& part, const AddressRow& addresses, const Request& request) {
+LaneMask tell(const Step& step, const Warp& warp, const Part& part, const AddressRow& addresses,
+              const Request& request) {
   if (warp.observer == nullptr || !request.told || part.space == Space::Param) return part.lanes;
-  const events::Access access{site_of(step, warp, part.lanes), request.kind, part.space, request.size,
-                              part.owner != nullptr ? part.owner : warp.home, addresses.data(),
+  const events::Access access{site_of(step, warp, part.lanes),
+                              request.kind,
+                              part.space,
+                              request.size,
+                              part.owner != nullptr ? part.owner : warp.home,
+                              addresses.data(),
                               {shape_of<Baseline>(addresses.data(), part.lanes & kWholeHalf, request.size),
                                shape_of<Baseline>(addresses.data() + kHalf, part.lanes >> kHalf, request.size)}};
   return warp.observer->on_access(access) & part.lanes;
@@ -121,7 +132,8 @@ Located locate(const Step& step, WarpState& warp, LaneMask lanes, const AddressR
   for (const unsigned lane : EachLane(lanes)) parts[lane] = resolve(self, request.space, resolved[lane]);
   while (lanes != 0) {
     Part part = parts[first_lane(lanes)];
-    for (const unsigned lane : EachLane(lanes)) part.lanes |= parts[lane] == parts[first_lane(lanes)] ? lane_bit(lane) : 0;
+    for (const unsigned lane : EachLane(lanes))
+      part.lanes |= parts[lane] == parts[first_lane(lanes)] ? lane_bit(lane) : 0;
     lanes &= ~part.lanes;
     part.lanes = tell(step, self, part, resolved, request);
     check(step, self, part, resolved, request, located);

@@ -25,7 +25,8 @@ std::uint64_t to_generic(std::uint64_t address) {
 
 template <std::uint64_t Base>
 Step bind_window(Binder& binder) {
-  return binder.instruction().has(ir::Modifier::To) ? vectorised<moved<-Base>>(binder) : vectorised<to_generic<Base>>(binder);
+  return binder.instruction().has(ir::Modifier::To) ? vectorised<moved<-Base>>(binder)
+                                                    : vectorised<to_generic<Base>>(binder);
 }
 
 Step bind_cvta(Binder& binder) {

@@ -16,7 +16,8 @@ struct HalfWarps {
   template <class Lane>
   static LaneMask matching(const Lane* half, Lane start, std::uint32_t stride) {
     LaneMask mask = 0;
-    for (unsigned lane = 0; lane < kHalf; ++lane) mask |= half[lane] == Lane(start + lane * stride) ? lane_bit(lane) : 0;
+    for (unsigned lane = 0; lane < kHalf; ++lane)
+      mask |= half[lane] == Lane(start + lane * stride) ? lane_bit(lane) : 0;
     return mask;
   }
 
@@ -42,7 +43,8 @@ struct HalfWarps<Avx2> {
     for (unsigned lane = 0; lane < kHalf; lane += 32 / sizeof(Lane)) {
       const __m256i held = _mm256_load_si256(reinterpret_cast<const __m256i*>(half + lane));
       if constexpr (sizeof(Lane) == 4) {
-        const __m256i steps = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), _mm256_set1_epi32(int(stride)));
+        const __m256i steps =
+            _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), _mm256_set1_epi32(int(stride)));
         const __m256i wanted = _mm256_add_epi32(steps, _mm256_set1_epi32(int(start + lane * stride)));
         mask |= LaneMask(_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(held, wanted)))) << lane;
       } else {
@@ -59,7 +61,8 @@ struct HalfWarps<Avx2> {
     if (lanes != kWholeHalf) return Avx2::copy(to, from, lanes);
 #pragma GCC unroll 4
     for (unsigned lane = 0; lane < kHalf; lane += 32 / sizeof(Lane)) {
-      _mm256_storeu_si256(reinterpret_cast<__m256i*>(to + lane), _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + lane)));
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(to + lane),
+                          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + lane)));
     }
   }
 
@@ -68,7 +71,8 @@ struct HalfWarps<Avx2> {
     if (lanes != kWholeHalf) return HalfWarps<Baseline>::fill(to, value, lanes);
     const __m256i all = sizeof(Lane) == 4 ? _mm256_set1_epi32(int(value)) : _mm256_set1_epi64x(std::int64_t(value));
 #pragma GCC unroll 4
-    for (unsigned lane = 0; lane < kHalf; lane += 32 / sizeof(Lane)) _mm256_store_si256(reinterpret_cast<__m256i*>(to + lane), all);
+    for (unsigned lane = 0; lane < kHalf; lane += 32 / sizeof(Lane))
+      _mm256_store_si256(reinterpret_cast<__m256i*>(to + lane), all);
   }
 };
 

@@ -93,13 +93,19 @@ LaneMask tell(const Step& step, const Warp& warp, LaneMask lanes) {
     const auto* base = warp.row<std::uint32_t>(step.slots[0]);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) addresses[lane] = std::uint32_t(base[lane] + mode.offset);
   }
-  const events::Access access{site_of(step, warp, lanes), layout.kind, mode.space, layout.bytes(), warp.home, addresses.lanes,
+  const events::Access access{site_of(step, warp, lanes),
+                              layout.kind,
+                              mode.space,
+                              layout.bytes(),
+                              warp.home,
+                              addresses.lanes,
                               {shape_of<Cpu>(addresses.lanes, lanes & kWholeHalf, layout.bytes()),
                                shape_of<Cpu>(addresses.lanes + kHalf, lanes >> kHalf, layout.bytes())}};
   return warp.observer->on_access(access) & lanes;
 }
 
-[[WARPSIM_AVX512, gnu::flatten, gnu::noinline]] LaneMask tell_avx512(const Step& step, const Warp& warp, LaneMask lanes) {
+[[WARPSIM_AVX512, gnu::flatten, gnu::noinline]] LaneMask tell_avx512(const Step& step, const Warp& warp,
+                                                                     LaneMask lanes) {
   return tell<Avx512>(step, warp, lanes);
 }
 
@@ -147,7 +153,8 @@ template <AccessKind Kind, class Element, unsigned Count, class Base>
 template <AccessKind Kind, class Element, unsigned Count, class Base>
 void by_lanes(const Step& step, WarpState& state, LaneMask lanes) {
   auto& warp = static_cast<Warp&>(state);
-  if (warp.scrutinised) [[unlikely]] lanes = scrutinise(step, warp, lanes);
+  if (warp.scrutinised) [[unlikely]]
+    lanes = scrutinise(step, warp, lanes);
   if (lanes != 0) move_lanes<Kind, Element, Count, Base>(step, warp, lanes);
 }
 
@@ -157,7 +164,8 @@ struct ByHalves {
   template <class Cpu>
   static void run(const Step& step, WarpState& state, LaneMask lanes) {
     auto& warp = static_cast<Warp&>(state);
-    if (warp.scrutinised) [[unlikely]] lanes = scrutinise(step, warp, lanes);
+    if (warp.scrutinised) [[unlikely]]
+      lanes = scrutinise(step, warp, lanes);
     const auto mode = step.mode<AccessMode>();
     const Window& window = warp.home->windows.all[mode.window];
     if (window.thread_stride == 0) {
@@ -183,7 +191,8 @@ struct ByHalves {
                                : HalfWarps<Cpu>::copy(memory - first, values, lanes);
       return true;
     }
-    if ((lanes & ~HalfWarps<Cpu>::matching(base, base[first], 0)) != 0 || !window.holds(address, sizeof(Word))) return false;
+    if ((lanes & ~HalfWarps<Cpu>::matching(base, base[first], 0)) != 0 || !window.holds(address, sizeof(Word)))
+      return false;
     if constexpr (Kind == AccessKind::Load) {
       HalfWarps<Cpu>::fill(values, *memory, lanes);
     } else {
@@ -198,7 +207,8 @@ struct LoadParameter {
   template <class Cpu>
   static void run(const Step& step, WarpState& warp, LaneMask lanes) {
     Word value;
-    std::memcpy(&value, static_cast<Warp&>(warp).home->windows.all[Windows::kParam].host + step.mode_bits, sizeof value);
+    std::memcpy(&value, static_cast<Warp&>(warp).home->windows.all[Windows::kParam].host + step.mode_bits,
+                sizeof value);
     HalfWarps<Cpu>::fill(warp.row<Word>(step.slots[0]), value, lanes & kWholeHalf);
     HalfWarps<Cpu>::fill(warp.row<Word>(step.slots[0]) + kHalf, value, lanes >> kHalf);
   }
@@ -249,7 +259,8 @@ Layout bind_values(OperandBinder& binder) {
                 .is_signed = ir::is_signed(instruction.type())};
   for (unsigned n = 0; n < instruction.vector_width; ++n) {
     const ir::Operand& operand = loads ? instruction.destinations[n] : instruction.sources[n + 1];
-    const Slot slot = loads ? binder.destination(operand, lane_bytes, layout.is_signed) : binder.source(operand, lane_bytes);
+    const Slot slot =
+        loads ? binder.destination(operand, lane_bytes, layout.is_signed) : binder.source(operand, lane_bytes);
     for (unsigned part = 0; part < lane_bytes; part += 8) {
       if (!loads && operand.kind == ir::OperandKind::Sink) layout.skipped |= lane_bit(layout.count);
       layout.values[layout.count++] = slot.after(part * kWarpSize);
@@ -262,7 +273,8 @@ Layout bind_values(OperandBinder& binder) {
 
 std::optional<std::uint32_t> parameter_offset(const Code& code, const ir::Instruction& instruction) {
   const ir::Operand& address = instruction.sources[0];
-  if (instruction.opcode != ir::Opcode::Ld || instruction.space != ir::Space::Param || address.kind != ir::OperandKind::Variable) {
+  if (instruction.opcode != ir::Opcode::Ld || instruction.space != ir::Space::Param ||
+      address.kind != ir::OperandKind::Variable) {
     return std::nullopt;
   }
   const std::uint64_t offset = code.variable_addresses[address.index] + address.offset;
@@ -287,8 +299,8 @@ Step bind_load_store(OperandBinder& binder) {
             .slots = {address.base, layout.values[0], layout.values[1], layout.values[2], layout.values[3]},
             .data = binder.keep(layout)};
   step.set_mode(AccessMode{static_cast<std::int32_t>(address.offset),
-                           static_cast<std::uint8_t>(Windows::index_for(address.space, binder.next_access())), address.space,
-                           address.wide});
+                           static_cast<std::uint8_t>(Windows::index_for(address.space, binder.next_access())),
+                           address.space, address.wide});
   return step;
 }
 
