@@ -88,7 +88,8 @@ void Feed::on_path(const events::Site& site, std::uint32_t end) {
 
 void Feed::on_instruction(const events::Site& site) {
   const ir::Instruction& instruction = code_.kernel.instructions[site.pc];
-  if (!is_sleep(instruction) || site.lanes == 0) return;
+  if (!is_sleep(instruction)) return;
+  if (instruction.guard && site.warp->value_of(*instruction.guard, first_lane(site.lanes)) == 0) return;
   sleep_nanoseconds_ = std::min(site.warp->value_of(instruction.sources[0], first_lane(site.lanes)), kLongestSleep);
 }
 
