@@ -40,10 +40,17 @@ struct Input {
   const LaneOf<T>* row;
 };
 
+/// As a table, since GCC does not vectorise a test of `mask >> lane`.
+inline constexpr auto kLaneBits = [] {
+  Row<LaneMask> bits{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits.lanes[lane] = lane_bit(lane);
+  return bits;
+}();
+
 template <>
 struct Input<bool> {
   Input(const WarpState& warp, Slot slot) : mask(warp.predicate(slot)) {}
-  bool operator[](unsigned lane) const { return has_lane(mask, lane); }
+  bool operator[](unsigned lane) const { return (mask & kLaneBits[lane]) != 0; }
   LaneMask mask;
 };
 

@@ -35,7 +35,8 @@ template <Modifier Direction>
 struct Shuffle {
   template <class Cpu>
   static void run(const Step& step, WarpState& warp, LaneMask lanes) {
-    const Input<U32> values(warp, step.slots[A]);
+    Row<U32> values{};  // on the card, a lane that is not there gives zero
+    Cpu::copy(values.lanes, warp.row<U32>(step.slots[A]), lanes);
     const Input<S32> distances(warp, step.slots[B]);
     const Input<S32> controls(warp, step.slots[C]);
     Row<U32> sources;

@@ -178,15 +178,4 @@ inline Float extremum(ExtremumMode mode, Float a, Float b) {
   return mode.xorsign ? std::copysign(chosen, sign) : chosen;
 }
 
-/// a * b + c for a product that is exact, with a sticky last digit: narrowing it rounds as if only once.
-inline double multiply_add_to_odd(double a, double b, double c) {
-  const double product = a * b;
-  const double sum = product + c;
-  const double from_c = sum - product;
-  const double lost = (product - (sum - from_c)) + (c - from_c);
-  const auto bits = std::bit_cast<S64>(sum);
-  const S64 towards_zero = bits + ((bits ^ std::bit_cast<S64>(lost)) < 0 ? -1 : 0);
-  return std::bit_cast<double>(std::abs(lost) > 0 ? towards_zero | 1 : bits);
-}
-
 }  // namespace warpsim::exec::isa

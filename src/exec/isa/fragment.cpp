@@ -47,14 +47,15 @@ Fragment bind_fragment(Binder& binder, MatrixRole role, Type type, std::span<con
   const bool quad_pairs = is_quad_pair_product(instruction);
   const unsigned rows = role == MatrixRole::B ? shape.k : shape.m;
   const unsigned bits = ir::bits_of(type);
-  Fragment fragment{type, rows * (quad_pairs ? kQuadPairs : 1), role == MatrixRole::A ? shape.k : shape.n,
+  const unsigned a_columns = instruction.has(Modifier::Sparse) ? shape.k / 2 : shape.k;
+  Fragment fragment{type, rows * (quad_pairs ? kQuadPairs : 1), role == MatrixRole::A ? a_columns : shape.n,
                     std::max(32 / bits, 1U)};
 
   const auto elements = unsigned(operands.size()) * fragment.per_register;
   const bool repeats = instruction.opcode != Opcode::Mma && type == Type::F16 && role != MatrixRole::Accumulator;
   if (fragment.size() == 0 || fragment.size() > kMostElements || operands.size() > 8 ||
       (repeats ? operands.size() != 8 : elements * kWarpSize != fragment.size()) ||
-      (role != MatrixRole::Accumulator && shape.k % (quad_pairs ? 4 : 4 * fragment.per_register) != 0)) {
+      (role != MatrixRole::Accumulator && a_columns % (quad_pairs ? 4 : 4 * fragment.per_register) != 0)) {
     binder.refuse("the number of registers does not fit the shape");
   }
   for (const ir::Operand& operand : operands) {

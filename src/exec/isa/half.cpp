@@ -1,4 +1,4 @@
-// Arithmetic on f16 and bf16, alone or in pairs: computed in a wider format, and rounded once.
+// Arithmetic on f16 and bf16, alone or in pairs: computed as floats, and rounded once.
 
 #include "exec/isa/float_format.hpp"
 
@@ -15,7 +15,7 @@ struct HalfMode {
   constexpr U32 operand(U32 bits) const { return flushes ? flush(format, bits) : bits; }
   constexpr float value(U32 bits) const { return widen(format, operand(bits)); }
 
-  constexpr U32 result(double exact) const {
+  constexpr U32 result(float exact) const {
     if (saturates) exact = saturate(exact);
     if (rectifies) exact = rectify(exact);
     const U32 rounded = narrow(format, exact);
@@ -25,14 +25,26 @@ struct HalfMode {
   constexpr bool operator==(const HalfMode&) const = default;
 };
 
+/// a * b + c with a sticky last digit, so that narrowing it rounds as if only once.
+float multiply_add_to_odd(float a, float b, float c) {
+  constexpr double kAboveUnderflow = 0x1p200;
+  const float sum = std::fma(a, b, c);
+  const double product = double{a} * b;
+  const double lost = std::abs(product) > std::abs(double{c}) ? (product - sum) + c : (double{c} - sum) + product;
+  const auto remainder = float(lost * kAboveUnderflow);
+  const auto bits = std::bit_cast<S32>(sum);
+  const S32 towards_zero = bits + ((bits ^ std::bit_cast<S32>(remainder)) >> 31);
+  return std::bit_cast<float>(std::abs(remainder) > 0 ? towards_zero | 1 : bits);
+}
+
 U32 multiply_add(HalfMode mode, U32 a, U32 b, U32 c) {
   return mode.result(multiply_add_to_odd(mode.value(a), mode.value(b), mode.value(c)));
 }
 
-// A float has more than twice the digits of either format, so a sum that is rounded to it first comes out the same.
+// A float has more than twice the digits of either format, so a result that is rounded to it first comes out the same.
 U32 add(HalfMode mode, U32 a, U32 b) { return mode.result(mode.value(a) + mode.value(b)); }
 U32 subtract(HalfMode mode, U32 a, U32 b) { return mode.result(mode.value(a) - mode.value(b)); }
-U32 multiply(HalfMode mode, U32 a, U32 b) { return mode.result(double{mode.value(a)} * mode.value(b)); }
+U32 multiply(HalfMode mode, U32 a, U32 b) { return mode.result(mode.value(a) * mode.value(b)); }
 U32 absolute(HalfMode mode, U32 a) { return mode.result(std::abs(mode.value(a))); }
 U32 negate(HalfMode mode, U32 a) { return mode.result(-mode.value(a)); }
 

@@ -1,11 +1,22 @@
 // `mma` and `wmma.mma`: the fragments are unpacked into plain matrices of float, double or int, which are multiplied
 // in vector loops. Products are exact, as on the card; each sum is rounded to nearest, where the card truncates.
 
+#include <algorithm>
+#include <optional>
+
 #include "exec/isa/float_format.hpp"
 #include "exec/isa/fragment.hpp"
 
 namespace warpsim::exec::isa {
 namespace {
+
+constexpr unsigned kMostFloats = 1024;
+
+/// Of a sparse A, whose fragment holds half the columns.
+struct Sparsity {
+  Slot metadata;
+  unsigned selector;  ///< Which lanes of each quad hold the metadata.
+};
 
 struct Product {
   Fragment d;
@@ -14,6 +25,8 @@ struct Product {
   Fragment c;
   bool saturates;
   bool counts_differences;  ///< `.xor.popc`
+  unsigned inner;           ///< The shape's k.
+  std::optional<Sparsity> sparsity;
 };
 
 /// One element of a register in every lane, as numbers.
@@ -83,13 +96,40 @@ void pack(const Fragment& fragment, const WarpState& warp, const Number* matrix,
   }
 }
 
+/// The four bits that say where a row's elements go in one of its chunks of columns.
+U32 metadata_of(const Product& product, const WarpState& warp, unsigned row, unsigned chunk, unsigned chunks) {
+  const U32* quad = warp.row<U32>(product.sparsity->metadata) + row % 8 * 4;
+  const unsigned first = product.sparsity->selector * chunks / 4;
+  if (ir::bits_of(product.a.type) >= 16) return quad[(first + chunk / 4) % 4] >> (row / 8 * 16 + chunk % 4 * 4) & 15;
+  return quad[(first + row / 8 + chunk / 8 * 2) % 4] >> (chunk % 8 * 4) & 15;
+}
+
+/// Spreads a sparse A out to its full width. A chunk has four places, and two are filled: a tf32 takes two places, and
+/// four-bit elements share one in pairs.
+template <class Number>
+[[gnu::noinline]] void expand(const Product& product, const WarpState& warp, Number* a) {
+  const unsigned bits = ir::bits_of(product.a.type);
+  const unsigned place_bits = std::clamp(bits, 8U, 16U);
+  const unsigned chunks = product.inner * bits / (4 * place_bits);
+  std::array<Number, kMostElements / 4> held;
+  std::copy_n(a, product.a.size(), held.begin());
+  std::fill_n(a, 2 * product.a.size(), Number{0});
+  for (unsigned index = 0; index < product.a.size(); ++index) {
+    const unsigned row = index / product.a.columns;
+    const unsigned bit = index % product.a.columns * bits;
+    const unsigned chunk = bit / place_bits / 2;
+    const unsigned place = metadata_of(product, warp, row, chunk, chunks) >> (bit / place_bits % 2 * 2) & 3;
+    a[row * product.inner + ((4 * chunk + place) * place_bits + bit % place_bits) / bits] = held[index];
+  }
+}
+
 /// Adds to one row of the result the product of a's row and b. Doubles are a chain of fused steps, as on the card.
 template <class Number, unsigned Columns>
 void accumulate_row(const Product& product, const Number* a_row, const Number* b, Number* row) {
   constexpr bool kChained = std::is_same_v<Number, double>;
   std::array<Number, Columns> sums;
   for (unsigned column = 0; column < Columns; ++column) sums[column] = kChained ? row[column] : Number{0};
-  for (unsigned inner = 0; inner < product.a.columns; ++inner) {
+  for (unsigned inner = 0; inner < product.inner; ++inner) {
     Number factor = a_row[inner];
     Number offset = 0;
     if (std::is_integral_v<Number> && product.counts_differences) offset = factor, factor = 1 - 2 * factor;
@@ -115,7 +155,7 @@ void accumulate_row(const Product& product, const Number* a_row, const Number* b
 
 template <class Number, unsigned Columns>
 void accumulate(const Product& product, const Number* a, const Number* b, Number* sums) {
-  const unsigned inner = product.a.columns;
+  const unsigned inner = product.inner;
   const unsigned b_step = product.b.rows == inner ? 0 : inner * Columns;  // from one quad pair's to the next
   for (unsigned row = 0; row < product.c.rows; ++row) {
     accumulate_row<Number, Columns>(product, a + row * inner, b + row / 8 * b_step, sums + row * Columns);
@@ -126,7 +166,7 @@ template <class Number>
 struct Multiply {
   template <class Cpu>
   static void run(const Step& step, WarpState& warp, LaneMask lanes) {
-    constexpr unsigned kLargest = std::is_integral_v<Number> ? kMostElements : 512;
+    constexpr unsigned kLargest = std::is_integral_v<Number> ? kMostElements : kMostFloats;
     const auto& product = step.kept<Product>();
     alignas(64) std::array<std::array<Number, kLargest>, 3> matrices;
     const std::array fragments{&product.a, &product.b, &product.c};
@@ -134,6 +174,7 @@ struct Multiply {
     for (unsigned index = 0; index < 3; ++index) unpack(*fragments[index], warp, matrices[index].data());
 
     auto& [a, b, sums] = matrices;
+    if (product.sparsity) expand(product, warp, a.data());
     if (product.c.columns == 8) accumulate<Number, 8>(product, a.data(), b.data(), sums.data());
     if (product.c.columns == 16) accumulate<Number, 16>(product, a.data(), b.data(), sums.data());
     if (product.c.columns == 32) accumulate<Number, 32>(product, a.data(), b.data(), sums.data());
@@ -147,9 +188,9 @@ Step bind_matrix_product(Binder& binder) {
   const ir::Instruction& instruction = binder.instruction();
   const auto& types = instruction.types;
   const auto [m, n, k] = instruction.shape;
-  if (instruction.has(Modifier::Sparse)) binder.refuse("warpsim has no sparse matrices");
   if (ir::is_float(types[0]) && instruction.has(Modifier::Satfinite)) binder.refuse("PTX 6.5 took it away for floats");
-  if ((n != 8 && n != 16 && n != 32) || m * n > 256 || (ir::is_float(types[0]) && std::max(m, n) * k > 512))
+  if ((n != 8 && n != 16 && n != 32) || m * n > 256 ||
+      (ir::is_float(types[0]) && std::max(m, n) * k > int{kMostFloats}))
     binder.refuse();
   synchronise_warp(binder);
 
@@ -161,7 +202,13 @@ Step bind_matrix_product(Binder& binder) {
                   source(MatrixRole::B, 1),
                   source(MatrixRole::Accumulator, 2),
                   instruction.has(Modifier::Satfinite),
-                  instruction.operation == ir::Operation::Xor};
+                  instruction.operation == ir::Operation::Xor,
+                  k};
+  if (instruction.has(Modifier::Sparse)) {
+    if (product.a.size() > kMostElements / 4) binder.refuse();
+    product.sparsity = {bind_source<U32>(binder, instruction.source_group(3)[0]),
+                        unsigned(instruction.sources.back().bits)};
+  }
   Step step{.run = types[0] == Type::F64   ? routine_for<Multiply<double>>(binder.level())
                    : types[0] == Type::S32 ? routine_for<Multiply<S32>>(binder.level())
                                            : routine_for<Multiply<float>>(binder.level()),

@@ -17,5 +17,6 @@ GROUPS: dict[str, Callable[[], Iterator[Form]]] = {
     "atomic": memory.atomic_forms,
     "memory": memory.memory_forms,
     "tensor": tensor.forms,
+    "sparse": tensor.sparse_forms,
     "corners": corners.forms,
 }
