@@ -8,7 +8,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/warpsim
 # scripts/setup puts a toolkit here on a machine that has none.
 export PATH := $(PATH):$(CACHE)/cuda/bin
 
-.PHONY: all configure demo test test-package test-slurm install package bench lint format clean
+.PHONY: all configure demo coverage test test-package test-slurm install package bench lint format clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS)
@@ -32,6 +32,9 @@ test-package: package
 test-slurm: all
 	@scripts/setup slurm
 	cmake --build $(BUILD) -j $(JOBS) --target slurm_test
+
+coverage: all
+	scripts/coverage.py $(BUILD)/lib/warpsim >docs/coverage.md
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

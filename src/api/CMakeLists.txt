@@ -1,7 +1,7 @@
 # libcuda.so.1 holds the device and both APIs. Everything else here only leads a program to it.
 include(entry_points/Generate.cmake)
 
-warpsim_library(api COLD EXCEPT loader cublas USES $<TARGET_NAME_IF_EXISTS:warpsim_device> cuda::headers ${CMAKE_DL_LIBS})
+warpsim_library(api COLD EXCEPT loader cublas USES warpsim::device cuda::headers ${CMAKE_DL_LIBS})
 target_include_directories(warpsim_api PRIVATE ${WARPSIM_ENTRY_POINTS})
 
 file(CONFIGURE OUTPUT libcuda.cpp CONTENT "")

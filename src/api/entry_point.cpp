@@ -4,19 +4,16 @@
 #include "api/entry_point.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
 
 #include <array>
 #include <cstdint>
-#include <mutex>
-#include <set>
 #include <string>
 #include <utility>
 
+#include "api/refusal.hpp"
+
 namespace warpsim::api {
 namespace {
-
-constexpr int kNotSupported = 801;  // in both APIs
 
 thread_local bool per_thread_default = false;
 
@@ -36,19 +33,6 @@ class PerThreadDefault {
  private:
   bool before_;
 };
-
-int refuse(std::string_view name) {
-  static std::mutex mutex;
-  static auto& told = *new std::set<std::string_view>;  // outlives the program's exit handlers
-  const std::lock_guard lock(mutex);
-  if (told.insert(name).second) {
-    fmt::print(stderr, "warpsim: {} is not supported; docs/coverage.md lists the calls that are\n",
-               name.substr(0, name.find("_cuda12")));
-  }
-  return kNotSupported;
-}
-
-int refuse_runtime_call(std::string_view name) { return refuse(name); }
 
 }  // namespace
 
@@ -73,7 +57,7 @@ void* find_entry_point(std::string_view name) {
 #undef WARPSIM_CALL
 
 #define WARPSIM_CALL(name) \
-  WARPSIM_FALLBACK(name)() { return refuse(#name); }
+  WARPSIM_FALLBACK(name)() { return refuse_driver_call(#name); }
 #include "driver.inc"
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 

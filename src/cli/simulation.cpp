@@ -1,11 +1,9 @@
 #include "cli/simulation.hpp"
 
 #include <fmt/format.h>
-#include <regex.h>
 #include <strings.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <csignal>
 #include <optional>
@@ -16,6 +14,7 @@
 #include "base/progress.hpp"
 #include "cli/cuda_source.hpp"
 #include "cli/host/terminal.hpp"
+#include "device/settings/launch_filter.hpp"
 #include "gpu/load.hpp"
 
 namespace warpsim::cli {
@@ -27,16 +26,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::string_view kSanitizerRuntime{WARPSIM_SANITIZER_RUNTIME};  // empty but in a sanitized build
 constexpr int kStaticTlsBytes = kSanitizerRuntime.empty() ? 16 << 10 : 1 << 20;
-
-void require_valid_pattern(const std::string& pattern) {
-  regex_t compiled;
-  if (const int error = regcomp(&compiled, pattern.c_str(), REG_EXTENDED | REG_NOSUB); error != 0) {
-    std::array<char, 200> why{};
-    regerror(error, &compiled, why.data(), why.size());
-    throw Error("--kernel '{}' is not a regular expression: {}", pattern, why.data());
-  }
-  regfree(&compiled);
-}
 
 bool is_built_in(const std::string& card) {
   return std::ranges::any_of(gpu::built_in_card_names(),
@@ -102,7 +91,7 @@ Simulation::Simulation(Job job)
   if (settings.mode == device::Settings::Mode::Profile && !card_.timing) {
     throw Error("the card {} has no timing model; use it with `run` or `check`, or profile on --gpu g80", card_.name);
   }
-  require_valid_pattern(settings.kernel_pattern);
+  const device::LaunchFilter refuses_a_bad_pattern(settings);
 
   settings.results_folder = results();
   if (!is_built_in(settings.card)) {

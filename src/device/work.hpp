@@ -58,6 +58,14 @@ struct HostCall {
   bool even_after_error = false;
 };
 
+/// The function of a HostCall that the program made with cudaLaunchHostFunc, in a form that a graph can read back.
+struct HostFunction {
+  void (*function)(void*);
+  void* data;
+
+  void operator()(Status /*error*/) const { function(data); }
+};
+
 struct RecordEvent {
   std::shared_ptr<Event> event;
   bool external = false;  ///< Under capture, it is to become a node.

@@ -48,8 +48,8 @@ bool is_program(const link_map& object) { return *object.l_name == '\0'; }
 const char* path_of(const link_map& object) { return is_program(object) ? "/proc/self/exe" : object.l_name; }
 
 bool is_ours(const link_map& object) {
-  const std::string_view name = file_name_of(object.l_name);
-  return replacement_for(name) != nullptr && object.l_name == std::string_view(own_library(name.data()).data());
+  const char* ours = replacement_for(file_name_of(object.l_name));
+  return ours != nullptr && object.l_name == std::string_view(own_library(ours).data());
 }
 
 /// A runtime that we could not redirect is about to ask the driver for NVIDIA's private interface.

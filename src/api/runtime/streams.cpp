@@ -129,7 +129,7 @@ WARPSIM_API cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCal
 WARPSIM_API cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return call([&] {
     device::require(function != nullptr);
-    stream_of(stream)->submit(device::HostCall{[=](device::Status) { function(data); }});
+    stream_of(stream)->submit(device::HostCall{device::HostFunction{function, data}});
   });
 }
 

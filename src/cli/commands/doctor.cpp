@@ -46,7 +46,7 @@ std::string libraries() {
 }
 
 std::string jit() {
-  load(library_folder() / "libwarpsim-jit.so");
+  load(library_folder() / "libwarpsim_llvm.so");
   return "LLVM loads";
 }
 

@@ -127,9 +127,8 @@ Process::Process(const Command& command) {
   std::array<int, 2> failure{};  // closes at a successful exec, and otherwise carries errno
   const pid_t parent = getpid();
   std::fflush(nullptr);
-  if (pipe2(failure.data(), O_CLOEXEC) != 0 || (id_ = fork()) < 0) {
-    throw Error("cannot start {}: {}", command.words[0], std::strerror(errno));
-  }
+  id_ = pipe2(failure.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (id_ < 0) throw Error("cannot start {}: {}", command.words[0], std::strerror(errno));
   int cause = 0;
   if (id_ == 0) {
     become(command, parent);

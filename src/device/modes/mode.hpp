@@ -14,6 +14,9 @@
 namespace warpsim::exec {
 struct RunOptions;
 }
+namespace warpsim::results {
+struct Activity;
+}
 
 namespace warpsim::device {
 
@@ -49,6 +52,8 @@ class Mode {
 
   /// The host's clock in this mode's seconds, for work that the host does itself.
   virtual double now() const;
+  /// Something for the trace that is no stream's work: an NVTX range.
+  virtual void note(const results::Activity& /*activity*/) {}
 
   // On the thread that runs the task.
 

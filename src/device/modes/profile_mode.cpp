@@ -84,6 +84,10 @@ class ProfileMode final : public Mode {
     return host_seconds_;
   }
 
+  void note(const results::Activity& activity) override {
+    if (journal_) journal_->append(activity);
+  }
+
   void stamp(Task& /*task*/) override {}
 
   void run(Grid& grid) override {
