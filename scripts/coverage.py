@@ -71,7 +71,7 @@ def instructions() -> dict[str, bool]:
     """Whether the engine binds each opcode: as one of a family, or by name, and not only to refuse it."""
     opcodes = re.findall(r"(\w+),", re.sub("//.*", "", between("ir/opcode.hpp", "enum class Opcode", "};")))
     names = " ".join(re.findall(r'"(.*?)"', between("ir/vocabulary.cpp", "kOpcodes(", ");"))).split()
-    bound = set()
+    bound = {"Trap"}  # the default case of the control instructions
     for first, last in re.findall(r"\{(\w+), (\w+),", between("exec/isa/bind.cpp", "kFamilies[]", "};")):
         bound.update(opcodes[opcodes.index(first) : opcodes.index(last) + 1])
     for path in (SOURCES / "exec/bind").glob("*.cpp"):

@@ -124,7 +124,7 @@ WARPSIM_API CUresult cuLaunchKernelEx(const CUlaunchConfig* configuration, CUfun
 WARPSIM_API CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
   return call([&] {
     require(function != nullptr);
-    stream_of(stream)->submit(device::HostCall{[=](device::Status /*error*/) { function(data); }});
+    stream_of(stream)->submit(device::HostCall{device::HostFunction{function, data}});
   });
 }
 

@@ -60,7 +60,7 @@ GraphMemory::GraphMemory(Context& context, std::uint64_t bytes)
     : context_(context.shared_from_this()),
       context_id_(context.id()),
       bytes_(bytes),
-      address_(allocate(context, memory::Kind::Device, bytes)) {}
+      address_(allocate(context, memory::Kind::Pool, bytes)) {}
 
 GraphMemory::~GraphMemory() {
   if (context_->id() != context_id_) return;  // a reset has taken the memory
