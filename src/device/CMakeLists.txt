@@ -1,4 +1,4 @@
 add_subdirectory(settings)
 warpsim_library(device EXCEPT settings
-                USES warpsim::advice $<TARGET_NAME_IF_EXISTS:warpsim_check> warpsim::exec $<TARGET_NAME_IF_EXISTS:warpsim_findings> warpsim::gpu warpsim::journal
-                     warpsim::lower warpsim::settings warpsim::timing cuda::headers)
+                USES warpsim::advice warpsim::check warpsim::exec warpsim::findings warpsim::gpu warpsim::jit
+                     warpsim::journal warpsim::lower warpsim::settings warpsim::timing cuda::headers)

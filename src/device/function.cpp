@@ -12,6 +12,7 @@
 #include "exec/launch.hpp"
 #include "gpu/launch_limits.hpp"
 #include "ir/module.hpp"
+#include "jit/jit.hpp"
 #include "lower/kernel.hpp"
 
 namespace warpsim::device {
@@ -75,6 +76,7 @@ std::uint64_t constant_bytes(const ir::Module& module) {
 struct Function::Forms {
   Lazy<std::shared_ptr<const ir::Kernel>> code;
   Lazy<std::unique_ptr<exec::Program>> program;
+  Lazy<std::unique_ptr<exec::Accelerator>> accelerator;
   Lazy<std::shared_ptr<const lower::Kernel>> lowered;
   Lazy<bool> may_wait;
 
@@ -95,6 +97,13 @@ const std::shared_ptr<const ir::Kernel>& Function::shared_code() const {
 
 const exec::Program& Function::program() const {
   return *forms_->program.get([&] { return std::make_unique<exec::Program>(code(), module_->variable_addresses()); });
+}
+
+exec::Accelerator* Function::accelerator() const {
+  const Settings::Engine engine = System::get().settings().engine;
+  if (engine == Settings::Engine::Interpreter) return nullptr;
+  const jit::Policy policy = engine == Settings::Engine::Jit ? jit::Policy::Always : jit::Policy::WhenHot;
+  return forms_->accelerator.get([&] { return jit::accelerator_for(program(), policy); }).get();
 }
 
 std::shared_ptr<const lower::Kernel> Function::lowered(std::uint64_t threads) const {

@@ -12,6 +12,7 @@
 
 #include "device/allocations.hpp"
 #include "device/context.hpp"
+#include "device/modes/mode.hpp"
 #include "device/system.hpp"
 #include "memory/address_space.hpp"
 #include "memory/arena.hpp"
@@ -78,6 +79,7 @@ IpcHandle export_memory(std::uint64_t address) {
   const auto pages = space.share(address);
   require(pages.has_value(), Status::MapFailed);
   exported_any = true;
+  System::get().mode().exported(allocation->range.begin);
   return {getpid(), pages->file, inode_of(pages->file), pages->offset, allocation->range.size};
 }
 

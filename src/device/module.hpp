@@ -27,8 +27,9 @@ class Module;
 struct Kernel;
 }  // namespace warpsim::ir
 namespace warpsim::exec {
+class Accelerator;
 class Program;
-}
+}  // namespace warpsim::exec
 namespace warpsim::gpu {
 struct LaunchNeeds;
 }
@@ -180,6 +181,7 @@ class Function {
   const ir::Kernel& code() const { return *shared_code(); }
   const std::shared_ptr<const ir::Kernel>& shared_code() const;
   const exec::Program& program() const;
+  exec::Accelerator* accelerator() const;  ///< Null if the interpreter is to work alone.
   /// For blocks of this size. Where the count of registers is an estimate, it spills rather than refuse them.
   std::shared_ptr<const lower::Kernel> lowered(std::uint64_t threads) const;
 

@@ -12,6 +12,7 @@
 
 #include "device/allocations.hpp"
 #include "device/context.hpp"
+#include "device/modes/mode.hpp"
 #include "device/system.hpp"
 #include "memory/address_space.hpp"
 #include "memory/arena.hpp"
@@ -150,6 +151,7 @@ void set_access(memory::Range range, int device, unsigned flags) {
       release(mapping->range.begin);
     } else if (!was_accessible) {
       adopt(System::get().device(mapping->physical->device()).primary_context(), memory::Kind::Virtual, mapping->range);
+      System::get().mode().exported(mapping->range.begin);  // its pages may be mapped elsewhere, now or later
     }
   }
 }

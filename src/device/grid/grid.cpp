@@ -44,7 +44,7 @@ std::size_t count_program_threads() {
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", error)) {
     std::string name;
     std::ifstream(thread.path() / "comm") >> name;
-    if (!name.starts_with("warpsim-")) ++count;
+    if (!name.starts_with("warpsim")) ++count;
   }
   return error ? SIZE_MAX : count;
 }

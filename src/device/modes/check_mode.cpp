@@ -111,6 +111,7 @@ class CheckMode final : public Mode {
   void freed(std::uint64_t address, const Task* work) override {
     checker()->freed(address, work ? work->mark : nullptr);
   }
+  void exported(std::uint64_t address) override { checker()->exported(address); }
   void abandoned(const memory::Allocation& allocation) override { checker()->abandoned(allocation.range.begin); }
 
   bool free_refused(std::uint64_t address) override {

@@ -63,7 +63,9 @@ std::optional<std::uint64_t> Mode::seed() const {
   return system_.settings().seed == 0 ? std::nullopt : std::optional(system_.settings().seed);
 }
 
-exec::RunOptions Mode::full_speed(const Grid& /*grid*/) const { return {.threads = threads_, .seed = seed()}; }
+exec::RunOptions Mode::full_speed(const Grid& grid) const {
+  return {.threads = threads_, .seed = seed(), .accelerator = grid.work().function->accelerator()};
+}
 
 void Mode::run(Grid& grid) {
   auto posting = post(grid);

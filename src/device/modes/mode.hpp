@@ -45,6 +45,7 @@ class Mode {
 
   virtual void allocated(const memory::Allocation& /*allocation*/) {}
   virtual void freed(std::uint64_t /*address*/, const Task* /*work*/) {}
+  virtual void exported(std::uint64_t /*address*/) {}
   virtual void abandoned(const memory::Allocation& /*allocation*/) {}
   /// Whether the user will hear of it.
   virtual bool free_refused(std::uint64_t /*address*/) { return false; }

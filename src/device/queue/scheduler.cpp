@@ -1,11 +1,9 @@
 #include "device/queue/scheduler.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <csignal>
-#include <thread>
 #include <utility>
+
+#include "base/threads.hpp"
 
 namespace warpsim::device {
 namespace {
@@ -18,18 +16,6 @@ constexpr std::size_t kMostWorkers = 160;  // a card runs 128 kernels at once, a
 constexpr std::size_t kMostUnfinished = 1 << 16;
 
 thread_local bool inside_task = false;
-
-/// The thread starts with all signals blocked, so that the program's handlers run on the program's own threads.
-void start_thread(std::function<void()> body) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  std::thread thread(std::move(body));
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  pthread_setname_np(thread.native_handle(), "warpsim-stream");
-  thread.detach();
-}
 
 }  // namespace
 
@@ -162,7 +148,7 @@ void Scheduler::ensure_watcher() {
   } else if (idle_workers_ > 0) {
     vacancy_.notify_one();
   } else if (workers_ < kMostWorkers) {
-    start_thread([this] { work(); });
+    start_thread("warpsim-stream", [this] { work(); });
     ++workers_;
     ++idle_workers_;
   }
