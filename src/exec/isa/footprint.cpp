@@ -20,9 +20,9 @@ S64 floor_to_integer(double value) {
 
 /// One dimension of an image, as a sampler sees it.
 struct Axis {
-  S32 size;
-  AddressMode mode;
-  bool normalised;
+  S32 size = 1;
+  AddressMode mode = AddressMode::Clamp;
+  bool normalised = false;
 
   /// The position in units of 1 / kWholeWeight of a texel. `blends`: from the first texel's centre, and rounded.
   S64 fixed_point(float coordinate, bool blends) const {
@@ -55,6 +55,7 @@ struct FacePoint {
 FacePoint project(Vector direction) {
   const auto [x, y, z] = direction;
   const float major = std::max({std::abs(x), std::abs(y), std::abs(z)});
+  if (major == 0) return {4, 0, 0};
   if (std::abs(z) == major) return {z < 0 ? 5U : 4U, (z < 0 ? -x : x) / major, -y / major};
   if (std::abs(y) == major) return {y < 0 ? 3U : 2U, x / major, (y < 0 ? -z : z) / major};
   return {x < 0 ? 1U : 0U, (x < 0 ? z : -z) / major, -y / major};
@@ -67,12 +68,18 @@ Vector direction_of(FacePoint point) {
   return directions[face];
 }
 
+enum class Reading : U8 { Nearest, Blend, Gather };
+
 /// The texels round one position in one level.
 class Cell {
  public:
-  Cell(const Texture& texture, const Lookup& lookup, std::size_t level, bool blends)
-      : texture_(texture), image_(texture.levels[level]), is_volume_(lookup.shape == TextureShape::Volume) {
+  Cell(const Texture& texture, const Lookup& lookup, std::size_t level, Reading reading)
+      : texture_(texture),
+        image_(texture.levels[level]),
+        level_(U32(level)),
+        is_volume_(lookup.shape == TextureShape::Volume) {
     const Sampler& sampler = texture.sampler;
+    const bool blends = reading != Reading::Nearest;
     Vector position = lookup.position;
     slice_ = std::min(lookup.layer, image_.depth - 1);
     if (lookup.shape == TextureShape::Cube) {
@@ -84,13 +91,16 @@ class Cell {
     const bool normalised =
         sampler.normalized_coordinates || lookup.shape == TextureShape::Cube || texture.levels.size() > 1;
     const std::array sizes{image_.width, image_.height, image_.depth};
-    for (unsigned index = 0; index < (is_volume_ ? 3 : 2); ++index) {
+    for (unsigned index = 0; index < (is_volume_ ? 3 : lookup.shape == TextureShape::Row ? 1 : 2); ++index) {
       const bool clamps = lookup.shape == TextureShape::Cube && sampler.seamless_cubemap;
       const AddressMode mode = sampler.address_modes[index];
       const bool cannot_repeat = !sampler.normalized_coordinates && mode != AddressMode::Border;
       axes_[index] = {S32(sizes[index]), clamps || cannot_repeat ? AddressMode::Clamp : mode, normalised};
-      const S64 fixed = axes_[index].fixed_point(position[index], blends);
-      first_[index] = (fixed >> 8) + lookup.offset[index];
+      S64 fixed = axes_[index].fixed_point(position[index], blends) + S64{lookup.offset[index]} * kWholeWeight;
+      if (axes_[index].mode == AddressMode::Clamp && !is_seamless_ && reading != Reading::Gather) {
+        fixed = std::clamp<S64>(fixed, 0, (S64{sizes[index]} - 1) * kWholeWeight);
+      }
+      first_[index] = fixed >> 8;
       fractions_[index] = blends ? S32(fixed & (kWholeWeight - 1)) : 0;
     }
   }
@@ -113,7 +123,7 @@ class Cell {
       for (unsigned x = 0; x < 2 && by_z[z] != 0; ++x) {
         const auto by_y = shares(by_x[x], 1, x == 1);
         for (unsigned y = 0; y < 2; ++y) {
-          if (by_y[y] != 0) footprint.add({corner(x, y, z), by_y[y]});
+          if (by_y[y] != 0) footprint.add({corner(x, y, z), by_y[y], 2 * level_ + z});
         }
       }
     }
@@ -131,10 +141,11 @@ class Cell {
 
   const Texture& texture_;
   const Image& image_;
+  U32 level_;
   bool is_volume_;
   bool is_seamless_ = false;
   U32 slice_;
-  std::array<Axis, 3> axes_{};
+  std::array<Axis, 3> axes_;
   std::array<S64, 3> first_{};
   std::array<S32, 3> fractions_{};
 };
@@ -170,16 +181,16 @@ float level_of_gradients(const Texture& texture, const Lookup& lookup, Vector al
 }
 
 void add_filtered(Footprint& footprint, const Texture& texture, const Lookup& lookup) {
-  const bool blends = texture.sampler.filter == FilterMode::Linear;
+  const Reading reading = texture.sampler.filter == FilterMode::Linear ? Reading::Blend : Reading::Nearest;
   const bool between_levels = texture.sampler.mipmap_filter == FilterMode::Linear;
   const S32 level = (lookup.level + (between_levels ? 0 : kWholeWeight / 2)) / kWholeWeight;
   const S32 of_next = between_levels ? lookup.level % kWholeWeight : 0;
-  Cell(texture, lookup, level, blends).share_out(kWholeWeight - of_next, footprint);
-  if (of_next != 0) Cell(texture, lookup, level + 1, blends).share_out(of_next, footprint);
+  Cell(texture, lookup, level, reading).share_out(kWholeWeight - of_next, footprint);
+  if (of_next != 0) Cell(texture, lookup, level + 1, reading).share_out(of_next, footprint);
 }
 
 void add_gathered(Footprint& footprint, const Texture& texture, const Lookup& lookup) {
-  const Cell cell(texture, lookup, 0, true);
+  const Cell cell(texture, lookup, 0, Reading::Gather);
   for (const U64 address : {cell.corner(0, 1, 0), cell.corner(1, 1, 0), cell.corner(1, 0, 0), cell.corner(0, 0, 0)}) {
     footprint.add({address, kWholeWeight / 4});
   }

@@ -10,11 +10,11 @@
 
 namespace warpsim::exec::isa {
 
-enum class TextureShape : std::uint8_t { Flat, Volume, Cube };
+enum class TextureShape : std::uint8_t { Row, Flat, Volume, Cube };
 
 using Vector = std::array<float, 3>;
 
-/// One lane's request. To the card a row is a flat image that is read at y = 0.
+/// One lane's request. To the card, a row without layers is a flat image that is read at y = 0.
 struct Lookup {
   TextureShape shape = TextureShape::Flat;
   Vector position{};

@@ -49,7 +49,7 @@ Coordinates Coordinates::bind(Binder& binder, std::span<const ir::Operand> opera
     case D2: return with(TextureShape::Flat, 2, 0);
     case D3: return with(TextureShape::Volume, 3, 0);
     case Cube: return with(TextureShape::Cube, 3, 0);
-    case Array1D: return with(TextureShape::Flat, 1, 1);
+    case Array1D: return with(TextureShape::Row, 1, 1);
     case Array2D: return with(TextureShape::Flat, 2, 1);
     case ArrayCube: return with(TextureShape::Cube, 3, 1);
     default: binder.refuse("only graphics interfaces make multisample textures");

@@ -75,30 +75,39 @@ U32 channel_value(const Texture& texture, U32 bits, unsigned channel) {
   return texture.format.kind == Kind::Float && texture.format.channel_bytes == 2 ? to_lane(widen(kF16, bits)) : bits;
 }
 
-/// The values are aligned to the largest, keeping four bits more than the format has. Ties in the sum round away.
-float blend_floats(FloatFormat format, std::span<const Tap> taps, const float* values) {
+/// The values of one plane are aligned to their largest, keeping four bits more than the format has.
+double weighted_sum(FloatFormat format, std::span<const Tap> taps, const float* values) {
   constexpr int kExtraBits = 4;
   U32 largest = 0;
   for (std::size_t tap = 0; tap < taps.size(); ++tap) largest = std::max(largest, to_lane(std::abs(values[tap])));
-  const int last_place =
-      std::max(int(largest >> kF32.fraction_bits) - kF32.bias(), 1 - format.bias()) - format.fraction_bits - kExtraBits;
-  const auto power_of_two = [](int exponent) { return std::bit_cast<double>(U64(exponent + 1023) << 52); };
+  const int exponent = std::max(int(largest >> kF32.fraction_bits) - kF32.bias(), 1 - format.bias());
+  const int last_place = exponent - format.fraction_bits - kExtraBits;
+  const auto power_of_two = [](int power) { return std::bit_cast<double>(U64(power + 1023) << 52); };
 
   double sum = -0.0;
   for (std::size_t tap = 0; tap < taps.size(); ++tap) {
     const double scaled = flush(values[tap]) * power_of_two(-last_place);
     sum += (std::isfinite(scaled) ? std::copysign(double(S64(scaled)), scaled) : scaled) * taps[tap].weight;
   }
-  const U32 rounded = narrow(format, sum * power_of_two(last_place) / kWholeWeight, Rounding::Rna);
-  return with_card_nan(flush(widen(format, rounded)));
+  return sum * power_of_two(last_place);
 }
 
-/// Normalised integers are blended to 16 bits. A byte gets there by repeating its digits.
-float blend_integers(TexelFormat format, S32 weighted_sum) {
-  const bool is_signed = format.kind == Kind::Signed;
-  const double widening = format.channel_bytes == 2 ? 1 : is_signed ? 256 * (1 + 0x1p-7 + 0x1p-14) : 257;
-  const auto blended = float(std::floor(weighted_sum * widening / kWholeWeight + 0.5));
-  return std::clamp(blended / unit_of({format.kind, 2}), -1.0F, 1.0F);
+float blend_floats(FloatFormat format, std::span<const Tap> taps, const float* values) {
+  double sum = -0.0;
+  for (std::size_t first = 0, end = 0; first < taps.size(); first = end) {
+    while (end < taps.size() && taps[end].plane == taps[first].plane) ++end;
+    sum += weighted_sum(format, taps.subspan(first, end - first), values + first);
+  }
+  return with_card_nan(flush(widen(format, narrow(format, sum / kWholeWeight, Rounding::Rna))));
+}
+
+/// Normalised integers are blended to 16 bits. A sum of bytes is stretched to that by repeating its top digits.
+float blend_integers(TexelFormat format, S32 sum) {
+  S32 blended = (sum + kWholeWeight / 2) >> 8;
+  if (format.channel_bytes == 1) {
+    blended = sum + (format.kind == Kind::Signed ? (sum + (sum >> 12) * 16 + 64) >> 7 : blended);
+  }
+  return std::max(float(blended) / unit_of({format.kind, 2}), -1.0F);
 }
 
 U32 blend_channel(const Texture& texture, std::span<const Tap> taps, unsigned channel) {

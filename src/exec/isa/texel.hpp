@@ -26,6 +26,7 @@ struct Tap {
 
   std::uint64_t address;
   std::int32_t weight;
+  std::uint32_t plane = 0;  ///< The unit blends the taps of one slice of one level at a time.
 };
 
 Texel read_texel(const Texture& texture, std::uint64_t address);
