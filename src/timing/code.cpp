@@ -81,6 +81,7 @@ Code::Code(const ir::Kernel& ir_kernel, const lower::Kernel& lowered, const gpu:
       scoreboard_size(lowered.scoreboard_size),
       spill_bytes(lowered.spill_bytes) {
   const gpu::ConstantTiming& fetch = card.timing->constant;
+  std::uint64_t address = 0;
   for (const lower::Block& source : lowered.blocks) {
     const auto first = static_cast<OperationId>(operations.size());
     Block block{.all = {first, first}, .tail = {first, first}, .predicated = source.predicated};
@@ -88,7 +89,8 @@ Code::Code(const ir::Kernel& ir_kernel, const lower::Kernel& lowered, const gpu:
       const OperationId id = block.all.end++;
       Operation& operation = operations.emplace_back(priced(each, card));
       operation.route = expected_route(each, kernel);
-      operation.line = std::uint64_t{id} * fetch.operation_bytes / fetch.instruction_l1.line_bytes;
+      operation.line = address / fetch.instruction_l1.line_bytes;
+      if (!each.subroutine) address += fetch.operation_bytes;
       operation.first_register = registers.size();
       registers.insert(registers.end(), each.reads.begin(), each.reads.begin() + operation.reads);
       registers.insert(registers.end(), each.writes.begin(), each.writes.begin() + operation.writes);

@@ -4,7 +4,6 @@
 #include "gpu/card.hpp"
 #include "ir/kernel.hpp"
 #include "lower/kernel.hpp"
-#include "timing/what_if.hpp"
 
 namespace warpsim::timing {
 namespace {
@@ -50,11 +49,11 @@ Role role_of_access(const lower::Operation& operation, const ir::Kernel& kernel)
   return operation.kind == OperationClass::Store ? Role::GlobalStore : Role::GlobalLoad;
 }
 
-Role role_of(const lower::Operation& operation, const ir::Kernel& kernel, const std::vector<bool>& slow_integers) {
+Role role_of(const lower::Operation& operation, const ir::Kernel& kernel) {
   if (operation.access) return role_of_access(operation, kernel);
   if (operation.kind == OperationClass::Branch) return Role::Branch;
   if (operation.kind == OperationClass::Barrier) return Role::Barrier;
-  return slow_integers[operation.pc] ? Role::SlowInteger : Role::Other;
+  return operation.slow_integer ? Role::SlowInteger : Role::Other;
 }
 
 std::uint32_t flops_of(const lower::Operation& operation, const ir::Instruction& origin) {
@@ -97,12 +96,11 @@ std::shared_ptr<const results::Listing> make_listing(const ir::Kernel& kernel, c
     listing->instructions.push_back(
         {ir::to_string(instruction, kernel), instruction.location.file, instruction.location.line});
   }
-  const std::vector<bool> slow_integers = find_slow_integers(kernel, lowered);
   for (const lower::Block& block : lowered.blocks) {
     for (const lower::Operation& operation : block.operations) {
-      listing->operations.push_back(
-          {lower::describe(operation, lowered), operation.pc, unit_of(card.timing->price_of(operation.kind).pipe),
-           role_of(operation, kernel, slow_integers), flops_of(operation, kernel.instructions[operation.pc])});
+      listing->operations.push_back({lower::describe(operation, lowered), operation.pc,
+                                     unit_of(card.timing->price_of(operation.kind).pipe), role_of(operation, kernel),
+                                     flops_of(operation, kernel.instructions[operation.pc])});
     }
   }
   for (const lower::ForeignInstruction& foreign : lowered.foreign) {

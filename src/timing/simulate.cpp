@@ -102,7 +102,7 @@ LaunchProfile simulate(const exec::Launch& launch, const lower::Kernel& lowered,
   if (!card.timing) throw Error("the card {} has no timing tables, so it cannot be profiled", card.name);
   const ir::Kernel& kernel = launch.program->kernel();
   const std::optional<lower::Kernel> changed =
-      options.without ? mended(kernel, lowered, *options.without) : std::nullopt;
+      options.without ? mended(kernel, lowered, card, *options.without) : std::nullopt;
 
   LaunchProfile profile = time_launch(launch, changed ? *changed : lowered, card, options);
   if (options.without) profile.cycles = cycles_without(*options.without, profile, card);

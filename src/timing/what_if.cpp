@@ -1,7 +1,6 @@
 #include "timing/what_if.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "gpu/timing.hpp"
 
@@ -10,38 +9,11 @@ namespace {
 
 using results::Cause;
 
-bool multiplies_or_divides(const ir::Instruction& instruction) {
-  using enum ir::Opcode;
-  const ir::Opcode opcode = instruction.opcode;
-  return ir::is_integer(instruction.type()) && (opcode == Mul || opcode == Mad || opcode == Div || opcode == Rem);
-}
-
 /// A spill, or an access of an array that could not be kept in registers.
 bool is_local(const lower::Operation& operation, const ir::Kernel& kernel) {
   if (!operation.access || operation.ordered) return false;
   const ir::Pc pc = operation.access->pc;
   return pc == lower::Access::kSpill || kernel.instructions[pc].space == ir::Space::Local;
-}
-
-/// Keeps the last operation of each slow instruction, which then waits for what the first would have waited for.
-void shorten_slow_integers(lower::Block& block, const std::vector<bool>& slow) {
-  std::map<ir::Pc, std::vector<lower::Operation*>> steps_of;
-  for (lower::Operation& operation : block.operations) {
-    if (slow[operation.pc] && !operation.access) steps_of[operation.pc].push_back(&operation);
-  }
-  std::vector<lower::Operation> kept;
-  for (lower::Operation& operation : block.operations) {
-    const auto steps = steps_of.find(operation.pc);
-    if (steps == steps_of.end() || operation.access) {
-      kept.push_back(operation);
-    } else if (&operation == steps->second.back()) {
-      kept.push_back(operation);
-      kept.back().kind = gpu::OperationClass::Integer;
-      const std::vector<lower::Register>& inputs = steps->second.front()->reads;
-      kept.back().reads.insert(kept.back().reads.end(), inputs.begin(), inputs.end());
-    }
-  }
-  block.operations = std::move(kept);
 }
 
 double busiest_partition(const results::LaunchProfile& profile) {
@@ -52,28 +24,16 @@ double busiest_partition(const results::LaunchProfile& profile) {
 
 }  // namespace
 
-std::vector<bool> find_slow_integers(const ir::Kernel& kernel, const lower::Kernel& lowered) {
-  std::vector<bool> seen(kernel.instructions.size());
-  std::vector<bool> slow(kernel.instructions.size());
-  for (const lower::Block& block : lowered.blocks) {
-    for (const lower::Operation& operation : block.operations) {
-      if (operation.access || !multiplies_or_divides(kernel.instructions[operation.pc])) continue;
-      slow[operation.pc] = seen[operation.pc];
-      seen[operation.pc] = true;
-    }
-  }
-  return slow;
-}
-
-std::optional<lower::Kernel> mended(const ir::Kernel& kernel, const lower::Kernel& lowered, Cause cause) {
-  if (cause != Cause::Spills && cause != Cause::SlowInteger) return std::nullopt;
-  lower::Kernel result = lowered;
-  const std::vector<bool> slow = find_slow_integers(kernel, lowered);
-  for (lower::Block& block : result.blocks) {
-    if (cause == Cause::Spills) {
+std::optional<lower::Kernel> mended(const ir::Kernel& kernel, const lower::Kernel& lowered, const gpu::Card& card,
+                                    Cause cause) {
+  std::optional<lower::Kernel> result;
+  if (cause == Cause::SlowInteger) {
+    result = lower::lower(kernel, card, {.register_limit = lowered.registers, .fast_integers = true});
+    result->registers = std::min(result->registers, lowered.registers);
+  } else if (cause == Cause::Spills) {
+    result = lowered;
+    for (lower::Block& block : result->blocks) {
       std::erase_if(block.operations, [&](const lower::Operation& each) { return is_local(each, kernel); });
-    } else {
-      shorten_slow_integers(block, slow);
     }
   }
   return result;

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "gpu/card.hpp"
 #include "ir/kernel.hpp"
@@ -14,11 +13,9 @@
 
 namespace warpsim::timing {
 
-/// For each IR instruction, whether it is an integer multiply, division or remainder that takes several operations.
-std::vector<bool> find_slow_integers(const ir::Kernel& kernel, const lower::Kernel& lowered);
-
 /// The kernel with the cause mended; nothing if the cause does not lie in its operations.
-std::optional<lower::Kernel> mended(const ir::Kernel& kernel, const lower::Kernel& lowered, results::Cause cause);
+std::optional<lower::Kernel> mended(const ir::Kernel& kernel, const lower::Kernel& lowered, const gpu::Card& card,
+                                    results::Cause cause);
 
 /// The cycles of a launch that was timed without the cause, within what its units could have done.
 std::uint64_t cycles_without(results::Cause cause, const results::LaunchProfile& profile, const gpu::Card& card);
