@@ -1,4 +1,5 @@
 // The benchmarks' kernels, in what CUDA C++ and OpenCL C share. Each host defines the words in capitals.
+// nvcc unrolls the marked loops unasked; PoCL is several times slower unless it is told to.
 
 KERNEL saxpy(GLOBAL float* y, GLOBAL const float* x, int n) {
   const int i = (BLOCK_Y * BLOCKS_X + BLOCK_X) * 256 + THREAD_X;
@@ -14,6 +15,7 @@ KERNEL matmul(GLOBAL float* c, GLOBAL const float* a, int n) {
     rows[y][x] = a[row * n + tile + x];
     columns[y][x] = a[(tile + y) * n + column];
     BARRIER;
+#pragma unroll
     for (int k = 0; k < 16; ++k) sum += rows[y][k] * columns[k][x];
     BARRIER;
   }
@@ -25,6 +27,7 @@ KERNEL reduce(GLOBAL float* sums, GLOBAL const float* in, int n) {
   const int block = BLOCK_Y * BLOCKS_X + BLOCK_X, t = THREAD_X, i = block * 256 + t;
   part[t] = i < n ? in[i] : 0;
   BARRIER;
+#pragma unroll
   for (int s = 128; s > 0; s >>= 1) {
     if (t < s) part[t] += part[t + s];
     BARRIER;

@@ -16,11 +16,11 @@ constexpr const char* kSource = R"(
 #define SHARED local
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #define COUNT(cell) atomic_inc(cell)
-#define THREAD_X get_local_id(0)
-#define THREAD_Y get_local_id(1)
-#define BLOCK_X get_group_id(0)
-#define BLOCK_Y get_group_id(1)
-#define BLOCKS_X get_num_groups(0)
+#define THREAD_X (int)get_local_id(0)
+#define THREAD_Y (int)get_local_id(1)
+#define BLOCK_X (int)get_group_id(0)
+#define BLOCK_Y (int)get_group_id(1)
+#define BLOCKS_X (int)get_num_groups(0)
 #include "kernels.inc"
 )";
 
