@@ -37,11 +37,12 @@ inline Workload workload_named(const std::string& name, int size) {
 }
 
 inline double checksum(const Workload& workload, const std::vector<float>& result) {
+  const bool holds_counts = workload.kernel == "histogram";
   double sum = 0;
   for (std::size_t i = 0; i < result.size(); ++i) {
     int count = 0;
     std::memcpy(&count, &result[i], sizeof count);
-    sum += (workload.kernel == "histogram" ? count : double{result[i]}) * double(1 + i % 7);
+    sum += (holds_counts ? count : double{result[i]}) * double(1 + i % 7);
   }
   return sum;
 }
