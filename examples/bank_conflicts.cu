@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <vector>
 
-constexpr int kSize = 192;
+constexpr int kSize = 128;
 constexpr int kTile = 16;
 
 // C = A x transpose(B), a tile at a time.

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <vector>
 
-constexpr int kItems = 48 * 1024;
-constexpr int kHops = 8;
+constexpr int kItems = 24 * 1024;
+constexpr int kHops = 32;
 
 // Each load needs the one before, so a warp can do nothing while it waits.
 template <int kThreads>
@@ -15,7 +15,7 @@ __global__ void follow_links(const unsigned* next, unsigned* hashes) {
   unsigned item = start, hash = 0;
   for (int hop = 0; hop < kHops; ++hop) {
     item = next[item + (hash & 0xf0)];  // slow: too few warps to cover the wait
-    for (int round = 0; round < 4; ++round) hash = (hash ^ hash >> 7) + (item >> 4);
+    hash = (hash ^ hash >> 7) + (item >> 4);
   }
   hashes[start] = hash;
 }

@@ -9,25 +9,27 @@ constexpr int kThreads = 512;
 constexpr int kItems = 16 * kThreads;
 constexpr int kSteps = 64;
 
-__device__ float four_multiply_adds(float y) { return ((((y * 0.9f + 1) * 0.8f + 2) * 0.7f + 3) * 0.6f + 4); }
+__device__ void four_multiply_adds(float4& y, float c) { y = {y.x * c + c, y.y * c + c, y.z * c + c, y.w * c + c}; }
 
-__global__ void one_then_the_other(float* results) {
+__global__ void one_then_the_other(float* results, float c) {
   const int i = blockIdx.x * kThreads + threadIdx.x;
-  float x = i + 1, y = i;
+  float x = i + 1;
+  float4 y = {x, -x, 2 * x, -3 * x};
   for (int step = 0; step < kSteps; ++step) x = rsqrtf(x);  // slow: the SPs stand idle
   __syncthreads();
-  for (int step = 0; step < kSteps; ++step) y = four_multiply_adds(y);
-  results[i] = x + y;
+  for (int step = 0; step < kSteps; ++step) four_multiply_adds(y, c);
+  results[i] = x + y.x + y.y + y.z + y.w;
 }
 
-__global__ void alternating(float* results) {
+__global__ void alternating(float* results, float c) {
   const int i = blockIdx.x * kThreads + threadIdx.x;
-  float x = i + 1, y = i;
+  float x = i + 1;
+  float4 y = {x, -x, 2 * x, -3 * x};
   for (int step = 0; step < kSteps; ++step) {
     x = rsqrtf(x);
-    y = four_multiply_adds(y);
+    four_multiply_adds(y, c);
   }
-  results[i] = x + y;
+  results[i] = x + y.x + y.y + y.z + y.w;
 }
 
 int main() {
@@ -36,9 +38,9 @@ int main() {
   float* results;
   cudaMalloc(&results, bytes);
 
-  one_then_the_other<<<kItems / kThreads, kThreads>>>(results);
+  one_then_the_other<<<kItems / kThreads, kThreads>>>(results, 0.5f);
   cudaMemcpy(slow.data(), results, bytes, cudaMemcpyDeviceToHost);
-  alternating<<<kItems / kThreads, kThreads>>>(results);
+  alternating<<<kItems / kThreads, kThreads>>>(results, 0.5f);
   cudaMemcpy(fast.data(), results, bytes, cudaMemcpyDeviceToHost);
 
   cudaFree(results);

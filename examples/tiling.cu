@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <vector>
 
-constexpr int kSize = 192;
+constexpr int kSize = 128;
 constexpr int kTile = 16;
 
 __global__ void plain_product(const float* a, const float* b, float* c) {

@@ -146,7 +146,7 @@ export interface Kernel {
   occupancy: { threads: Curve; registers: Curve; shared: Curve };
   parts?: Parts;
   code?: Code;
-  pipeline?: PipelineWindow;
+  pipeline?: PipelineWindow | null;
 }
 
 export interface Launch {

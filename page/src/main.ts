@@ -113,7 +113,7 @@ document.body.append(
     "footer",
     {},
     html("span", {}, `${card.device_name}: ${count(card.sms, "SM")} at ${card.shader_mhz} MHz. ${card.accuracy}`),
-    keyHint(["1", "5"], "views"),
+    keyHint(["1–5"], "views"),
     keyHint(["[", "]"], "kernels"),
     keyHint(["t"], "theme"),
   ),

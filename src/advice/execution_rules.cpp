@@ -38,6 +38,14 @@ Blame blame_for_latency(const Subject& subject) {
   return blame;
 }
 
+/// Where the kernel begins, for advice that is about its launch and no line of it.
+std::vector<Location> heading_of(const results::Listing& listing) {
+  for (const auto& [text, file, line] : listing.instructions) {
+    if (line != 0) return {{listing.files[file], line}};
+  }
+  return {};
+}
+
 /// The branch that left an operation short of lanes: the first to split since the warp was last whole, or else the
 /// next, which closes a loop. Null where the sides of a branch were predicated, and it is gone.
 const Cost* branch_behind(const std::vector<Cost>& costs, std::size_t index, double whole_warp) {
@@ -91,7 +99,7 @@ std::optional<Advice> find_divergence(const Subject& subject) {
   const Metrics& metrics = subject.metrics;
   const std::string branches = metrics.divergent_branches == 0
                                    ? "short branches issue both their sides"
-                                   : fmt::format("{:.2g}% of branches split their warp",
+                                   : fmt::format("{:.3g}% of branches split their warp",
                                                  100 * ratio(metrics.divergent_branches, metrics.branches));
   return Advice{
       Cause::Divergence, blame.worst(),
@@ -155,7 +163,6 @@ std::optional<Advice> find_few_blocks(const Subject& subject) {
   const std::uint64_t wave = std::uint64_t{metrics.occupancy.blocks} * subject.card.sms();
   if (wave == 0 || blocks % wave == 0) return std::nullopt;
 
-  const Blame blame = blame_for_latency(subject);
   const double idle_sms = subject.running_share - metrics.sm_use;
   const double empty_places = 1 - metrics.waves / std::ceil(metrics.waves);
   const std::string evidence =
@@ -163,9 +170,9 @@ std::optional<Advice> find_few_blocks(const Subject& subject) {
           ? fmt::format("The grid has {} of the {} blocks that the {} SMs hold at once.", blocks, wave,
                         subject.card.sms())
           : fmt::format("The last wave has {} of the {} blocks that the chip holds at once.", blocks % wave, wave);
-  return Advice{Cause::FewBlocks, blame.worst(), evidence,
+  return Advice{Cause::FewBlocks, heading_of(*subject.launch.listing), evidence,
                 fmt::format("Split the work over more threads, in a multiple of {} blocks or in many waves.", wave),
-                std::min(std::max(idle_sms, blame.total() * empty_places), room_above_busiest(metrics))};
+                std::min(std::max(idle_sms, subject.share_of(kLatencies) * empty_places), room_above_busiest(metrics))};
 }
 
 }  // namespace warpsim::advice

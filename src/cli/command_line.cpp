@@ -246,7 +246,7 @@ class CommandLine {
         ->needs(html);
     options
         .text("--pipeline-cycles", "FROM:TO", profile_.pipeline_cycles,
-              "The cycles in that view (default: its first 2000)")
+              "The cycles in that view (default: its first 5000)")
         ->needs(html);
     add_device(options);
     add_host(options);

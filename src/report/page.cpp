@@ -18,6 +18,8 @@ namespace {
 
 using advice::ratio;
 using results::LaunchProfile;
+using results::Stall;
+using Wait = results::PipelineWindow::Wait;
 
 // What a page may hold of each sort of thing, so that it stays under 5 MB. The costliest kernels are served first.
 constexpr std::size_t kBytesForFigures = 3'100'000;
@@ -26,14 +28,22 @@ constexpr std::size_t kMostLaunches = 3000;
 constexpr std::size_t kLongestLine = 240;
 constexpr std::uint32_t kLinesOfContext = 4;
 
+/// With no `<` in it, nothing in a user's text can end the script element that holds the data.
+std::string script_text(const Json& json) {
+  std::string safe;
+  for (const char byte : to_text(json)) safe += byte == '<' ? "\\u003c" : std::string_view(&byte, 1);
+  return safe;
+}
+
 /// Keeps count of the bytes that are left.
 class Budget {
  public:
   explicit Budget(std::size_t bytes) : left_(bytes) {}
 
-  bool spend(const Json& json) {
-    const std::size_t bytes = to_text(json).size();
-    if (bytes > left_) return false;
+  /// Refuses what would take more than `most` of what is left.
+  bool spend(const Json& json, double most = 1) {
+    const std::size_t bytes = script_text(json).size();
+    if (bytes > most * left_) return false;
     left_ -= bytes;
     return true;
   }
@@ -200,6 +210,24 @@ Json parts_json(const gpu::Card& card, const LaunchProfile& sum) {
   return {{"sms", std::move(sms)}, {"partitions", std::move(partitions)}};
 }
 
+/// A ready warp is by turns "not picked" and kept out by a busy unit, cycle after cycle. Each such run becomes one wait
+/// for the unit: the page can tell from the issues in which of its cycles the warp was passed over.
+std::vector<Wait> joined(const std::vector<Wait>& waits) {
+  const auto is_ready = [](Stall why) { return why == Stall::NotPicked || why < Stall::ArithmeticResult; };
+  std::vector<Wait> runs;
+  for (const Wait& wait : waits) {
+    Wait* const run = runs.empty() ? nullptr : &runs.back();
+    if (run != nullptr && run->warp == wait.warp && run->end == wait.begin && is_ready(run->why) &&
+        is_ready(wait.why) && (run->why == wait.why || run->why == Stall::NotPicked || wait.why == Stall::NotPicked)) {
+      run->end = wait.end;
+      if (wait.why != Stall::NotPicked) run->why = wait.why;
+    } else {
+      runs.push_back(wait);
+    }
+  }
+  return runs;
+}
+
 Json pipeline_json(const results::PipelineWindow& window, std::uint64_t end) {
   Json warps = Json::array();
   Json issues = Json::array();
@@ -208,7 +236,7 @@ Json pipeline_json(const results::PipelineWindow& window, std::uint64_t end) {
   for (const auto& [cycle, warp, operation, lanes, unit, busy_cycles] : window.issues) {
     if (cycle < end) issues.push_back({cycle, warp, operation, lanes, unit, busy_cycles});
   }
-  for (const auto& wait : window.waits) {
+  for (const Wait& wait : joined(window.waits)) {
     if (wait.begin < end) waits.push_back({wait.begin, wait.end, wait.warp, wait.operation, wait.why});
   }
   return {{"sm", window.sm},           {"begin", window.begin},       {"end", end},
@@ -223,8 +251,10 @@ class PageData {
     add_kernels();
     add_launches();
     budget_.raise(kBytesForAll - kBytesForFigures);
-    for (std::size_t rank = 0; rank < kernels_.size(); ++rank)
-      add_details(profile_.kernels[order_[rank]], kernels_[rank]);
+    for (const auto add : {&PageData::add_details, &PageData::add_pipeline}) {
+      for (std::size_t rank = 0; rank < kernels_.size(); ++rank)
+        (this->*add)(profile_.kernels[order_[rank]], kernels_[rank]);
+    }
     double seconds = 0;
     for (const Kernel& kernel : profile_.kernels) seconds += kernel.metrics.seconds;
     return {{"command", profile_.command},
@@ -261,17 +291,26 @@ class PageData {
   }
 
   void add_details(const Kernel& kernel, Json& json) {
-    if (!offer(json, "parts", parts_json(profile_.card, kernel.sum))) return;
-    if (!offer(json, "code", code_json(kernel, sources_)) || !kernel.sum.pipeline) return;
+    if (offer(json, "parts", parts_json(profile_.card, kernel.sum))) offer(json, "code", code_json(kernel, sources_));
+  }
+
+  /// A window is cut short until it leaves half the room to the kernels after it. With none, it is null.
+  void add_pipeline(const Kernel& kernel, Json& json) {
+    if (!json.contains("code")) return;
+    if (!kernel.sum.pipeline) {
+      json["pipeline"] = nullptr;
+      return;
+    }
     const results::PipelineWindow& window = *kernel.sum.pipeline;
     constexpr std::uint64_t kShortestWindow = 100;
     std::uint64_t cycles = window.end - window.begin;
-    while (!offer(json, "pipeline", pipeline_json(window, window.begin + cycles)) && cycles > kShortestWindow)
+    while (!offer(json, "pipeline", pipeline_json(window, window.begin + cycles), 0.5) && cycles > kShortestWindow) {
       cycles /= 2;
+    }
   }
 
-  bool offer(Json& object, const char* key, Json value) {
-    if (!budget_.spend(value)) return false;
+  bool offer(Json& object, const char* key, Json value, double most = 1) {
+    if (!budget_.spend(value, most)) return false;
     object[key] = std::move(value);
     return true;
   }
@@ -285,20 +324,12 @@ class PageData {
   Json launches_ = Json::array();
 };
 
-/// With no `<` in it, nothing in a user's text can end the script element that holds the data.
-std::string safe_in_script(std::string_view json) {
-  std::string safe;
-  safe.reserve(json.size());
-  for (const char byte : json) safe += byte == '<' ? "\\u003c" : std::string_view(&byte, 1);
-  return safe;
-}
-
 }  // namespace
 
 std::string profile_page(const Profile& profile) {
   constexpr std::string_view kPlace = "{{data}}";
   std::string page(page_template());
-  return page.replace(page.find(kPlace), kPlace.size(), safe_in_script(to_text(PageData(profile).build())));
+  return page.replace(page.find(kPlace), kPlace.size(), script_text(PageData(profile).build()));
 }
 
 }  // namespace warpsim::report

@@ -100,6 +100,18 @@ Phrases coalescing_phrases(const Metrics& metrics) {
   return phrases;
 }
 
+/// "Bank conflicts at a.cu:12, 14: 2.50x as fast without"
+std::string title_of(const advice::Advice& advice) {
+  std::string title(term_of(advice.cause).label);
+  const advice::Location* previous = nullptr;
+  for (const advice::Location& location : advice.locations) {
+    const bool same_file = previous != nullptr && previous->file == location.file;
+    title += (previous == nullptr ? " at " : ", ") + (same_file ? std::to_string(location.line) : as_place(location));
+    previous = &location;
+  }
+  return advice.speedup ? fmt::format("{}: {:.2f}x as fast without", title, *advice.speedup) : title;
+}
+
 class TextReport {
  public:
   TextReport(const Profile& profile, const TextStyle& style)
@@ -117,31 +129,36 @@ class TextReport {
 
  private:
   std::string paint(std::string_view code, std::string_view text) const {
-    return colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+    return colour_ && !code.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
   }
 
   std::string margin(std::string_view label) const { return paint(kCyan, fmt::format("  {:{}}", label, kMargin - 2)); }
 
-  /// Phrases are kept whole, and lines after the first are indented as far as `start` reaches.
-  void fill(std::string_view start, std::size_t indent, const Phrases& phrases, std::string_view separator) {
-    if (phrases.empty()) return;
-    text_ += start;
+  /// Phrases are kept whole. The first line starts at `indent`, and the others are indented to match.
+  std::string filled(const Phrases& phrases, std::string_view separator, std::size_t indent) const {
+    std::string lines;
     std::size_t column = indent;
     for (const std::string& phrase : phrases) {
       if (column > indent) {
         const bool fits = column + width_of(separator) + width_of(phrase) <= columns_;
-        text_ += fits ? std::string(separator) : '\n' + std::string(indent, ' ');
+        lines += fits ? std::string(separator) : '\n' + std::string(indent, ' ');
         column = fits ? column + width_of(separator) : indent;
       }
-      text_ += phrase;
+      lines += phrase;
       column += width_of(phrase);
     }
-    text_ += '\n';
+    return lines;
   }
 
-  void row(std::string_view label, const Phrases& phrases) { fill(margin(label), kMargin, phrases, " · "); }
-  void prose(std::string_view label, std::string_view text) { fill(margin(label), kMargin, split_words(text), " "); }
-  void note(std::string_view text) { fill("", 0, split_words(text), " "); }
+  void row(std::string_view label, const Phrases& phrases) {
+    if (!phrases.empty()) text_ += margin(label) + filled(phrases, " · ", kMargin) + '\n';
+  }
+
+  void prose(std::string_view label, std::string_view text, std::string_view code = {}) {
+    text_ += margin(label) + paint(code, filled(split_words(text), " ", kMargin)) + '\n';
+  }
+
+  void note(std::string_view text) { text_ += filled(split_words(text), " ", 0) + '\n'; }
 
   void write_heading() {
     const gpu::Card& card = profile_.card;
@@ -222,12 +239,7 @@ class TextReport {
     if (kernel.advice.empty()) prose("Limit", "Nothing to mend. " + advice::limit_of(kernel.metrics).explanation);
     for (std::size_t rank = 0; rank < std::min(kernel.advice.size(), kMostAdvice); ++rank) {
       const advice::Advice& advice = kernel.advice[rank];
-      std::string title(term_of(advice.cause).label);
-      for (const auto& location : advice.locations) {
-        title += (&location == advice.locations.data() ? " at " : ", ") + as_place(location);
-      }
-      if (advice.speedup) title += fmt::format(": {:.2f}x as fast without", *advice.speedup);
-      text_ += margin(fmt::format("Advice {}", rank + 1)) + paint(kYellow, title) + '\n';
+      prose(fmt::format("Advice {}", rank + 1), title_of(advice), kYellow);
       prose("", advice.evidence + ' ' + advice.remedy);
     }
   }

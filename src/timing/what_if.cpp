@@ -16,6 +16,13 @@ bool is_local(const lower::Operation& operation, const ir::Kernel& kernel) {
   return pc == lower::Access::kSpill || kernel.instructions[pc].space == ir::Space::Local;
 }
 
+/// Adds an offset to the address of a global load, which a load from a tile of shared memory takes for free.
+bool only_addresses_a_load(const lower::Operation& operation, const ir::Kernel& kernel) {
+  const ir::Instruction& origin = kernel.instructions[operation.pc];
+  return !operation.access && !operation.ordered && origin.opcode == ir::Opcode::Ld &&
+         origin.space == ir::Space::Global;
+}
+
 double busiest_partition(const results::LaunchProfile& profile) {
   double most = 0;
   for (const results::PartitionUse& partition : profile.partitions) most = std::max(most, partition.busy_cycles);
@@ -30,10 +37,11 @@ std::optional<lower::Kernel> mended(const ir::Kernel& kernel, const lower::Kerne
   if (cause == Cause::SlowInteger) {
     result = lower::lower(kernel, card, {.register_limit = lowered.registers, .fast_integers = true});
     result->registers = std::min(result->registers, lowered.registers);
-  } else if (cause == Cause::Spills) {
+  } else if (cause == Cause::Spills || cause == Cause::Rereads) {
+    const auto is_needless = cause == Cause::Spills ? is_local : only_addresses_a_load;
     result = lowered;
     for (lower::Block& block : result->blocks) {
-      std::erase_if(block.operations, [&](const lower::Operation& each) { return is_local(each, kernel); });
+      std::erase_if(block.operations, [&](const lower::Operation& each) { return is_needless(each, kernel); });
     }
   }
   return result;

@@ -9,11 +9,11 @@ constexpr int kWords = 1 << 20;
 
 __device__ int index() { return blockIdx.x * kThreads + threadIdx.x; }
 
-__global__ void iterate(float* out, int items_a_thread) {
+__global__ void iterate(float* out, int items_a_thread) {  // few-blocks
   float sum = 0;
 #pragma unroll 1
   for (int item = 0; item < items_a_thread; ++item) {
-    for (int step = 0; step < 128; ++step) sum = sum * 0.5f + item;  // few-blocks
+    for (int step = 0; step < 128; ++step) sum = sum * 0.5f + item;
   }
   out[index()] = sum;
 }
@@ -60,8 +60,8 @@ int main(int, char** argv) {
   cudaMalloc(&out, kWords * sizeof(float));
   cudaMemset(in, 0, 4 * kWords * sizeof(float));
   if (which == "few-blocks") {
-    iterate<<<4, kThreads>>>(out, 12);
-    iterate<<<kWave, kThreads>>>(out, 1);
+    iterate<<<4, kThreads>>>(out, 36);
+    iterate<<<kWave, kThreads>>>(out, 3);
   } else if (which == "partition-camping") {
     add_columns<<<kWave, kThreads>>>(in, out, 6 * 64, 128 * 6 * 64);
     add_columns<<<kWave, kThreads>>>(in, out, 7 * 64, 128 * 7 * 64);

@@ -58,3 +58,8 @@ class PairsTest(TestCase):
             self.assertEqual(
                 [(each["advice"], each["limit"]["name"]) for each in launches], [([], "memory"), ([], "sp")]
             )
+
+    def test_the_tutorial_leads_from_step_to_step(self):
+        steps = [self.launches("--what-if", program("advice/transpose"), step)[0] for step in (1, 2, 3)]
+        first_causes = [[advice["cause"] for advice in step["advice"][:1]] for step in steps]
+        self.assertEqual(first_causes, [["uncoalesced"], ["bank-conflicts"], []])

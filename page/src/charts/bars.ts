@@ -18,7 +18,7 @@ export function shareBars(shares: Share[]): Element {
   return plot(shares.map(({ label, share }) => `${label} ${percent(share)}`).join(", "), {
     width: 420,
     height: 260,
-    marginLeft: 146,
+    marginLeft: 12 + 8.4 * Math.max(...shares.map(({ label }) => label.length)),
     marginRight: 46,
     marginTop: 4,
     marginBottom: 26,

@@ -68,13 +68,15 @@ class SmDrawing {
     const inGroup = card.sps_per_group;
     const sp = (cell: Box) =>
       stack(cell, this.gap / 3, [
-        [1, (band) => this.part(band, "sp", "SP")],
+        [this.look.labelled ? 1 : 2, (band) => this.part(band, "sp", "SP")],
         [1, (band) => this.registerFile(band, 1)],
       ]);
-    return grid(box, Math.ceil(sps / inGroup), this.each("sfu"), this.gap).map((group) => [
-      this.look.labelled && outline(group),
-      grid(inset(group, this.look.labelled ? this.gap : 0), inGroup, inGroup, this.gap / 2).map(sp),
-    ]);
+    return grid(box, Math.ceil(sps / inGroup), this.each("sfu"), this.look.labelled ? this.gap : 3 * this.gap).map(
+      (group) => [
+        this.look.labelled && outline(group),
+        grid(inset(group, this.look.labelled ? this.gap : 0), inGroup, inGroup, this.gap / 2).map(sp),
+      ],
+    );
   }
 
   private registerFile(box: Box, sps: number): Child {

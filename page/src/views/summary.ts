@@ -42,7 +42,12 @@ function launchChart(): Element {
     width: 1200,
     height: 240,
     marginLeft: 72,
-    x: { label: "Launch", domain: [0.5, Math.max(last, 10) + 0.5], ticks: 10, tickFormat: "d" },
+    x: {
+      label: "Launch",
+      domain: [0.5, Math.max(last, 6) + 0.5],
+      ticks: last < 10 ? launches.map(({ number }) => number) : 10,
+      tickFormat: "d",
+    },
     y: { label: null, grid: true, ticks: 5, tickFormat: (seconds: number) => (seconds > 0 ? time(seconds) : "0") },
     color: { type: "identity" },
     marks: [

@@ -13,7 +13,7 @@
 namespace warpsim::cli {
 namespace {
 
-constexpr std::uint64_t kUsualWindowCycles = 2000;
+constexpr std::uint64_t kUsualWindowCycles = 5000;
 constexpr std::uint64_t kMostWindowCycles = 100'000;
 
 void choose_window(device::Settings& settings, const std::string& range) {

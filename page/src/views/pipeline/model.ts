@@ -1,6 +1,6 @@
 // One front end's part of a pipeline window, arranged for looking up by cycle.
 
-import { type Code, card, type PipelineWindow, profile, type Term } from "../../data";
+import { type Code, card, type PipelineWindow, profile, type Term, termOf } from "../../data";
 import { groupBy } from "../../numbers";
 
 /** The cycles from `begin` up to, but without, `end`. */
@@ -20,6 +20,8 @@ export interface Issue extends Span {
   warp: Warp;
   operation: string;
   source: string;
+  /** The slots that its operation cost, over the whole kernel. */
+  cost: number;
   lanes: number;
   unit: Term;
   /** While it holds its unit; the span of the issue itself is one cycle of the front end. */
@@ -59,13 +61,20 @@ function seat(events: (Issue | Wait)[]): number {
   return freeFrom.length;
 }
 
+/** A wait for a busy unit also covers the cycles in which that unit was free, but the front end picked another warp. */
+export function reasonAt({ issues }: Pipeline, { why }: Wait, cycle: number): Term {
+  const picked = issues.find((issue) => covers(issue, cycle));
+  const holds = (issue: Issue) => issue !== picked && covers(issue.held, cycle) && why.key === `${issue.unit.key}_busy`;
+  return picked && why.key.endsWith("_busy") && !issues.some(holds) ? termOf(profile.terms.stalls, "not_picked") : why;
+}
+
 export function pipelineOf(window: PipelineWindow, code: Code, frontEnd: number): Pipeline {
   const warps = window.warps.map(([block, index, scheduler]) => scheduler === frontEnd && { row: 0, block, index });
   const texts = new Map(code.source.map(([file, line, text]) => [`${file}:${line}`, `${line}: ${text.trim()}`]));
   const describe = (index: number) => {
-    const [operation = "", instruction = 0] = code.operations[index] ?? [];
+    const [operation = "", instruction = 0, , , cost = 0] = code.operations[index] ?? [];
     const [, file, line] = code.instructions[instruction] ?? [];
-    return { operation, source: texts.get(`${file}:${line}`) ?? "" };
+    return { operation, cost, source: texts.get(`${file}:${line}`) ?? "" };
   };
   const issues = window.issues.flatMap(([begin, warpIndex, operation, lanes, unitIndex, busyCycles]) => {
     const [warp, unit] = [warps[warpIndex], profile.terms.units[unitIndex]];

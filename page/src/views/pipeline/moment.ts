@@ -6,7 +6,7 @@ import { capital, count } from "../../format";
 import { groupBy, range } from "../../numbers";
 import { stallColour } from "../../palette";
 import { panel, swatch } from "../../widgets";
-import { covers, type Issue, type Pipeline } from "./model";
+import { covers, type Issue, type Pipeline, reasonAt } from "./model";
 import { unitColour } from "./timeline";
 
 const isActive = (issue: Issue, lane: number) => ((issue.lanes >>> lane) & 1) === 1;
@@ -53,9 +53,9 @@ function unitEntry({ issues }: Pipeline, unit: Term, cycle: number): HTMLElement
   );
 }
 
-function waiting({ waits }: Pipeline, cycle: number): HTMLElement {
-  const now = waits.filter((wait) => covers(wait, cycle)).sort((one, other) => one.warp.row - other.warp.row);
-  const reasons = [...groupBy(now, ({ why }) => why)].map(([why, those]) =>
+function waiting(pipeline: Pipeline, cycle: number): HTMLElement {
+  const now = pipeline.waits.filter((wait) => covers(wait, cycle)).sort((one, other) => one.warp.row - other.warp.row);
+  const reasons = [...groupBy(now, (wait) => reasonAt(pipeline, wait, cycle))].map(([why, those]) =>
     html(
       "li",
       { title: why.meaning },
@@ -69,7 +69,7 @@ function waiting({ waits }: Pipeline, cycle: number): HTMLElement {
 
 export function moment(pipeline: Pipeline, cycle: number): HTMLElement {
   const divider = card.clock_divider;
-  const clocks = `Front-end cycle ${count(Math.floor(cycle / divider))}, which lasts ${divider} of the back end's.`;
+  const clocks = `Front-end cycle ${count(Math.floor(cycle / divider))}, at 1/${divider} the clock.`;
   return panel(
     `Cycle ${count(cycle)}`,
     divider > 1 ? clocks : "",

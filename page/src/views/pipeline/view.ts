@@ -3,7 +3,7 @@
 import { type Code, card, type Kernel, type PipelineWindow } from "../../data";
 import { html, replace } from "../../dom";
 import { capital, count } from "../../format";
-import { best, clamp, groupBy, range } from "../../numbers";
+import { best, clamp, groupBy, range, sum } from "../../numbers";
 import { stallColour } from "../../palette";
 import type { View } from "../../route";
 import { leftOut, legend, panel, picker } from "../../widgets";
@@ -16,10 +16,10 @@ const CLOSEST_ZOOM = 24;
 /** Playing crosses what is in sight in about this long, whatever the zoom. */
 const SECONDS_A_SCREEN = 16;
 
-/** The start of a kernel is seldom its most telling part, so the view opens where most is issued. */
-function liveliestCycle({ issues, begin }: Pipeline): number {
+/** The start of a kernel is seldom its most telling part, so the view opens among its costliest operations. */
+function costliestCycle({ issues, begin }: Pipeline): number {
   const stretches = [...groupBy(issues, (issue) => Math.floor(issue.begin / FIRST_ZOOM)).values()].reverse();
-  return best(stretches, (stretch) => stretch.length)?.[0]?.begin ?? begin;
+  return best(stretches, (stretch) => sum(stretch.map(({ cost }) => cost)))?.[0]?.begin ?? begin;
 }
 
 class Player {
@@ -47,7 +47,7 @@ class Player {
       "aria-label": "Cycle",
       input,
     });
-    this.redraw(liveliestCycle(this.pipeline), 0);
+    this.redraw(costliestCycle(this.pipeline), 0);
   }
 
   view(): View {
@@ -157,7 +157,7 @@ class Player {
 }
 
 export function pipelineView({ pipeline, code }: Kernel): View {
-  if (!code) return { content: leftOut("This kernel's pipeline") };
+  if (!code || pipeline === undefined) return { content: leftOut("This kernel's pipeline") };
   if (!pipeline || pipeline.end <= pipeline.begin || pipeline.warps.length === 0) {
     const advice = "The SM had no warp in the window. Pick others with --pipeline-sm and --pipeline-cycles.";
     return { content: panel("Nothing was recorded", advice) };
