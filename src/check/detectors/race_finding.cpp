@@ -69,10 +69,10 @@ Diagnosis diagnose(const Race& race) {
   if (earlier.moment.thread / kWarpSize != later.moment.thread / kWarpSize) {
     return {"in another warp", fmt::format("put __syncthreads() between them{}", or_atomic)};
   }
-  return {
-      "in another lane of the warp",
-      fmt::format("lanes need not move in step, volatile or not: put __syncwarp() or __syncthreads() between them{}",
-                  or_atomic)};
+  return {"in another lane of the warp",
+          fmt::format("lanes need not move in step, volatile or not: put __syncthreads() between them, or __syncwarp() "
+                      "if no other warp takes part{}",
+                      or_atomic)};
 }
 
 results::Finding finding_of(const Race& race, const Scene* scene) {
