@@ -25,7 +25,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::string_view kSanitizerRuntime{WARPSIM_SANITIZER_RUNTIME};  // empty but in a sanitized build
-constexpr int kStaticTlsBytes = kSanitizerRuntime.empty() ? 16 << 10 : 1 << 20;
+constexpr int kStaticTlsBytes = kSanitizerRuntime.empty() ? 6 << 10 : 1 << 20;
 
 bool is_built_in(const std::string& card) {
   return std::ranges::any_of(gpu::built_in_card_names(),

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/rounding.hpp"
 #include "device/module.hpp"
+#include "device/settings/refusals.hpp"
 #include "device/system.hpp"
 #include "device/work.hpp"
 #include "exec/launch.hpp"
@@ -33,6 +34,7 @@ class Lazy {
     try {
       if (!ready_) value_ = make();
     } catch (const Error& error) {
+      note_refused_kernel(System::get().settings().results_folder);
       throw Failure(Status::InvalidPtx, "{}", error.what());
     }
     ready_.store(true, std::memory_order_release);

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from cases import CASES, SUM, TestCase
-from harness import WARPSIM, program, warpsim
+from harness import ROOT, WARPSIM, program, warpsim
 
 LIBRARIES = WARPSIM.parents[1] / "lib/warpsim"
 
@@ -39,6 +39,16 @@ class Loader(TestCase):
         process = warpsim("run", program("cli/machine_code_only"))
         self.assertEqual(process.stdout, "cudaErrorNoKernelImageForDevice\n")
         self.assertRegex(process.stderr, r"\Awarpsim: .*PTX.*\n\Z")
+
+    def test_a_program_that_could_not_be_run_is_not_called_clean(self):
+        process = warpsim("check", program("cli/machine_code_only"))
+        self.assertEqual(process.returncode, 1)
+        self.assertIn("the check is incomplete", process.stderr)
+
+    def test_what_is_built_under_warpsim_keeps_its_ptx(self):
+        source = ROOT / "tests/cli/machine_code_only.cu"
+        process = warpsim("run", "sh", "-c", 'nvcc -arch=native "$0" && ./a.out', source, cwd=self.scratch)
+        self.assertEqual(process.stdout, "cudaSuccess\n", process.stderr)
 
     def test_a_process_that_makes_no_cuda_call_loads_only_the_loader(self):
         mapped = re.findall(rf"{re.escape(str(LIBRARIES))}/(.*)", warpsim("run", "cat", "/proc/self/maps").stdout)

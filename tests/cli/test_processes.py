@@ -126,7 +126,7 @@ class BadPrograms(TestCase):
         self.assert_fails(["run", CASES, "recurse"], "cudaErrorIllegalAddress", "stack")
 
     def test_too_much_printf(self):
-        process = self.assert_fails(["run", CASES, "chatter"], "cudaSuccess", "printf")
+        process = self.assert_fails(["run", CASES, "chatter"], "cudaSuccess", "cudaLimitPrintfFifoSize")
         self.assertLess(len(process.stdout), 64 * 2000 * 1000)
 
 

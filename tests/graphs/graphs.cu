@@ -1,9 +1,10 @@
 // nvcc: -lineinfo
-// Graphs and capture, with each call's answer printed. graphs.out is what an H100 printed.
+// Graphs and capture, with each call's answer printed. An argument picks one part.
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #define SHOW(...) printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(__VA_ARGS__))
@@ -88,7 +89,8 @@ static void structure() {
   SHOW(cudaGraphNodeFindInClone(&twin, two, clone));
 
   cudaGraphNode_t child;
-  MUST(cudaGraphAddChildGraphNode(&child, graph, &one, 1, graph));
+  MUST(cudaGraphClone(&clone, graph));
+  MUST(cudaGraphAddChildGraphNode(&child, graph, &one, 1, clone));
   add_kernel(graph, child, append, number, 3);
   executable = instantiate(graph);
   cudaGraph_t inside;
@@ -308,11 +310,15 @@ static void captures() {
   });
 }
 
-int main() {
+int main(int argc, char** argv) {
+  setbuf(stdout, nullptr);
   MUST(cudaMalloc(&number, sizeof *number));
   MUST(cudaStreamCreate(&stream));
   MUST(cudaStreamCreate(&side));
   MUST(cudaEventCreate(&event));
-  for (const auto part : {structure, node_types, updates, conditionals, memory, user_objects, captures}) part();
+  int index = 0;
+  for (const auto part : {structure, node_types, updates, conditionals, memory, user_objects, captures}) {
+    if (argc == 1 || atoi(argv[1]) == index++) part();
+  }
   MUST(cudaFree(number));
 }

@@ -52,8 +52,9 @@ bool is_ours(const link_map& object) {
   return ours != nullptr && object.l_name == std::string_view(own_library(ours).data());
 }
 
-/// A runtime that we could not redirect is about to ask the driver for NVIDIA's private interface.
-void refuse_stripped_runtime(const link_map& object) {
+/// A runtime that we could not redirect is about to ask the driver for NVIDIA's private interface, and will fail.
+/// A library may be one that the program can do without.
+void report_stripped_runtime(const link_map& object) {
   dprintf(STDERR_FILENO,
           "warpsim: %s holds a copy of the CUDA runtime with its symbols stripped, which warpsim cannot redirect; "
           "keep the symbols (no `strip`, no `-s`), or link it with `-cudart shared`\n",
@@ -73,10 +74,8 @@ extern "C" char* la_objsearch(const char* name, std::uintptr_t* cookie, unsigned
   if (ours == nullptr) return const_cast<char*>(name);
 
   const auto& asker = *reinterpret_cast<const link_map*>(*cookie);
-  if (name == std::string_view("libcuda.so.1") && holds_stripped_runtime(path_of(asker))) {
-    refuse_stripped_runtime(asker);
-    return nullptr;
-  }
+  if (name == std::string_view("libcuda.so.1") && holds_stripped_runtime(path_of(asker)))
+    report_stripped_runtime(asker);
   static Path path;  // the linker holds its lock until it has used the name
   path = own_library(ours);
   return path.data();

@@ -4,6 +4,7 @@
 #include "base/files.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/host/terminal.hpp"
+#include "device/settings/refusals.hpp"
 #include "report/findings/findings.hpp"
 #include "report/findings/suppressions.hpp"
 
@@ -34,7 +35,9 @@ Ending check(Job job, const CheckOptions& options) {
   if (!options.sarif.empty()) write_output(options.sarif, report::findings_sarif(report));
   if (!options.html.empty()) write_output(options.html, report::findings_html(report));
   std::fputs(report::findings_text(report, wants_colour()).c_str(), stderr);
-  return ending.succeeded() && report.has_errors() ? Ending{.status = 1} : ending;
+  const bool incomplete = device::any_kernel_was_refused(simulation.results());
+  if (incomplete) say("the check is incomplete: a kernel could not be run, for the reason given above");
+  return ending.succeeded() && (report.has_errors() || incomplete) ? Ending{.status = 1} : ending;
 }
 
 }  // namespace warpsim::cli
