@@ -9,3 +9,4 @@ foreach(target warpsim_exec exec_headers)
   target_compile_options(${target} PRIVATE -ftree-vectorize -fno-trapping-math -Wno-psabi
                          $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 endforeach()
+set_source_files_properties(simt/warp.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize SKIP_PRECOMPILE_HEADERS ON) # see Warp::split

@@ -36,7 +36,9 @@ struct Site {
 class Jit final : public exec::Accelerator {
  public:
   Jit(const exec::Code& code, Policy policy)
-      : Accelerator(code.steps.size(), policy == Policy::Always ? 1 : kVisitsBetweenSamples), code_(code), policy_(policy) {}
+      : Accelerator(code.steps.size(), policy == Policy::Always ? 1 : kVisitsBetweenSamples),
+        code_(code),
+        policy_(policy) {}
 
   ~Jit() override {
     const std::lock_guard lock(owner_->mutex);
@@ -44,7 +46,9 @@ class Jit final : public exec::Accelerator {
   }
 
   void sample(const exec::Warp& warp) override {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock && policy_ == Policy::WhenHot) return;  // one sample is as good as another
+    if (!lock) lock.lock();
     const std::size_t index = index_of(warp.current.pc, warp.current.lanes);
     Site& site = sites_.try_emplace(index, code_, warp.current.pc).first->second;
     if (site.region.size() == 0) return;
@@ -92,7 +96,8 @@ class Jit final : public exec::Accelerator {
         if (owner->entries != nullptr) (*owner->entries)[index].store(entry, std::memory_order_release);
       } catch (const std::exception& error) {
         static std::once_flag told;
-        std::call_once(told, [&] { fmt::print(stderr, "warpsim: kernels stay in the interpreter: {}\n", error.what()); });
+        std::call_once(told,
+                       [&] { fmt::print(stderr, "warpsim: kernels stay in the interpreter: {}\n", error.what()); });
       }
     });
   }

@@ -191,7 +191,9 @@ void call(Warp& warp, const Step& step) {
     copy_variable(warp, frame, code.kernel.variables[callee.parameters[n]], caller.frame,
                   code.kernel.variables[instruction.sources[n + 1].index]);
   }
-  group.callers.push_back(caller);
+  if (warp.callers.size() == group.depth) warp.callers.emplace_back();
+  for (const unsigned lane : EachLane(group.lanes)) warp.callers[group.depth][lane] = caller;
+  ++group.depth;
   group.frame = frame;
   group.pc = callee.first_pc;
 }
@@ -199,14 +201,14 @@ void call(Warp& warp, const Step& step) {
 void return_from_call(Warp& warp) {
   const ir::Kernel& kernel = warp.code->kernel;
   Group& group = warp.current;
-  const Caller caller = group.callers.back();
+  const Caller caller = warp.caller_of(group, group.depth - 1);
   const std::vector<std::uint32_t>& results = kernel.function_at(group.pc).results;
   const std::vector<ir::Operand>& wanted = kernel.instructions[caller.call].destinations;
   for (std::size_t n = 0; n < std::min(results.size(), wanted.size()); ++n) {
     copy_variable(warp, caller.frame, kernel.variables[wanted[n].index], group.frame, kernel.variables[results[n]]);
   }
   move_kept_registers(warp, caller, Direction::Restore);
-  group.callers.pop_back();
+  --group.depth;
   group.frame = caller.frame;
   group.stack_top = caller.stack_top;
   group.pc = caller.call + 1;

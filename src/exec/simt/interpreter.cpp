@@ -56,8 +56,7 @@ Turn jump_by_table(Warp& warp, const Step& step) {
 void exit(Warp& warp, const Step& step) {
   if (warp.observer != nullptr) warp.observer->on_exit(site_of(step, warp, warp.current.lanes));
   Group& group = warp.current;
-  group.callers.clear();
-  group.frame = warp.frame = warp.depth = 0;
+  group.frame = group.depth = warp.frame = warp.depth = 0;
   warp.home->exit(warp);
   if (!warp.others.empty()) run_completed_meetings(warp);
   warp.home->cluster.note_exit(warp);
@@ -97,7 +96,8 @@ void exit(Warp& warp, const Step& step) {
 }
 
 /// Returns whether there is code for the warp now.
-[[gnu::noinline]] bool take_sample(const Warp& warp, Acceleration& acceleration, const std::atomic<Accelerator::Entry>& entry) {
+[[gnu::noinline]] bool take_sample(const Warp& warp, Acceleration& acceleration,
+                                   const std::atomic<Accelerator::Entry>& entry) {
   acceleration.visits_to_sample = acceleration.accelerator->sampling_period;
   const Accelerator::Entry before = entry.load(std::memory_order_relaxed);
   acceleration.accelerator->sample(warp);

@@ -1,28 +1,44 @@
 #include "exec/simt/warp.hpp"
 
 #include <algorithm>
-#include <compare>
 
 #include "exec/simt/special_registers.hpp"
 
 namespace warpsim::exec {
 namespace {
 
-/// Compares the pcs of the calls, outermost first, and then the groups' own.
-bool is_earlier(const Group& a, const Group& b) {
-  const auto place = [](const Group& group, std::size_t depth) {
-    return depth < group.callers.size() ? group.callers[depth].call : group.pc;
-  };
-  const std::size_t shared_depth = std::min(a.callers.size(), b.callers.size());
-  for (std::size_t depth = 0; depth <= shared_depth; ++depth) {
-    if (place(a, depth) != place(b, depth)) return place(a, depth) < place(b, depth);
-  }
-  return a.callers.size() < b.callers.size();
+void exchange(Group& a, Group& b) {
+  std::swap(a.pc, b.pc);
+  std::swap(a.lanes, b.lanes);
+  std::swap(a.wait, b.wait);
+  std::swap(a.awaited, b.awaited);
+  std::swap(a.frame, b.frame);
+  std::swap(a.stack_top, b.stack_top);
+  std::swap(a.depth, b.depth);
 }
 
-bool in_same_call(const Group& a, const Group& b) { return a.frame == b.frame && a.callers == b.callers; }
-
 }  // namespace
+
+/// Compares the pcs of the calls, outermost first, and then the groups' own.
+bool Warp::is_earlier(const Group& a, const Group& b) const {
+  if (a.depth == 0 && b.depth == 0) [[likely]]
+    return a.pc < b.pc;
+  const auto place = [&](const Group& group, std::uint32_t at) {
+    return at < group.depth ? caller_of(group, at).call : group.pc;
+  };
+  for (std::uint32_t at = 0; at <= std::min(a.depth, b.depth); ++at) {
+    if (place(a, at) != place(b, at)) return place(a, at) < place(b, at);
+  }
+  return a.depth < b.depth;
+}
+
+bool Warp::in_same_call(const Group& a, const Group& b) const {
+  if (a.depth != b.depth || a.frame != b.frame) return false;
+  for (std::uint32_t at = 0; at < a.depth; ++at) {
+    if (caller_of(a, at) != caller_of(b, at)) return false;
+  }
+  return true;
+}
 
 std::uint64_t Warp::value_of(const ir::Operand& operand, unsigned lane) const {
   switch (operand.kind) {
@@ -49,37 +65,43 @@ std::uint64_t Warp::value_of(const ir::Operand& operand, unsigned lane) const {
 
 Group& Warp::split(LaneMask lanes, ir::Pc pc) {
   current.lanes &= ~lanes;
-  Group& group = others.emplace_back(current);
-  group.lanes = lanes;
+  // Field by field, here and in `exchange`: a wide load of what narrow stores have just written would wait for them.
+  Group& group = others.emplace_back();
   group.pc = pc;
+  group.lanes = lanes;
+  group.frame = current.frame;
+  group.stack_top = current.stack_top;
+  group.depth = current.depth;
   return group;
 }
 
 Turn Warp::choose() {
   if (current.lanes == 0) {
     if (others.empty()) return Turn::Exited;
-    current = std::move(others.back());
+    current = others.back();
     others.pop_back();
   }
   for (Group& group : others) {
     if (group.wait == Wait::None && (current.wait != Wait::None || is_earlier(group, current)))
-      std::swap(group, current);
+      exchange(group, current);
   }
-  depth = current.callers.size();
+  depth = current.depth;
   frame = current.frame;
   meeting = kNowhere;
   if (current.wait != Wait::None) return release(Wait::Yielded, 0) ? Turn::Spinning : Turn::Waiting;
 
-  std::erase_if(others, [&](const Group& group) {
-    if (group.wait != Wait::None || !in_same_call(group, current)) return false;
+  for (std::size_t n = others.size(); n-- > 0;) {
+    Group& group = others[n];
+    if (group.wait != Wait::None || !in_same_call(group, current)) continue;
     if (group.pc != current.pc) {
       meeting = std::min(meeting, group.pc);
-      return false;
+      continue;
     }
     current.lanes |= group.lanes;
     current.stack_top = std::max(current.stack_top, group.stack_top);
-    return true;
-  });
+    if (&group != &others.back()) group = others.back();
+    others.pop_back();
+  }
   return Turn::Continues;
 }
 

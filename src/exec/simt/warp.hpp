@@ -34,7 +34,7 @@ struct Group {
   std::uint32_t awaited = 0;  ///< The barrier's number, or the members of the warp-wide operation.
   std::uint32_t frame = 0;    ///< Local addresses: of the function's variables, and of the first free byte.
   std::uint32_t stack_top = 0;
-  std::vector<Caller> callers;
+  std::uint32_t depth = 0;  ///< How many callers it has.
 };
 
 /// How a warp's turn ended.
@@ -79,6 +79,9 @@ class Warp final : public WarpState {
     return alive != 0 && (current.wait <= Wait::Yielded || (!others.empty() && another_can_run()));
   }
 
+  /// The group's caller at a depth; 0 is the kernel.
+  const Caller& caller_of(const Group& group, std::uint32_t at) const { return callers[at][first_lane(group.lanes)]; }
+
   template <class Visit>
   void for_each_group(Visit visit) {
     if (current.lanes != 0) visit(current);
@@ -91,6 +94,7 @@ class Warp final : public WarpState {
   ir::Pc meeting = kNowhere;  ///< Where the current group must stop for another.
   std::array<std::int32_t, 2> fuel = kFuel;
   std::vector<Group> others;
+  std::vector<std::array<Caller, kWarpSize>> callers;  ///< By depth and lane, so that a group is a few words.
 
   Block* home = nullptr;
   const Code* code = nullptr;
@@ -102,6 +106,8 @@ class Warp final : public WarpState {
 
  private:
   bool another_can_run() const;
+  bool is_earlier(const Group& a, const Group& b) const;
+  bool in_same_call(const Group& a, const Group& b) const;
 };
 
 }  // namespace warpsim::exec
