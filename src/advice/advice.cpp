@@ -12,9 +12,9 @@ namespace {
 
 using results::Stall;
 
-constexpr double kStakeWorthReplaying = 0.03;
-constexpr double kStakeWorthTelling = 0.08;  // higher than a replay's, since nothing confirms it
-constexpr double kSpeedupWorthTelling = 1.05;
+constexpr double kStakeWorthReplaying = 0.04;
+constexpr double kStakeWorthTelling = 0.12;  // higher than a replay's, since nothing confirms it
+constexpr double kSpeedupWorthTelling = 1.1;
 constexpr double kUseThatBinds = 0.6;
 constexpr std::size_t kMostLines = 3;
 
@@ -105,8 +105,9 @@ std::vector<Advice> advise(const gpu::Card& card, const results::LaunchProfile& 
     const auto replay = std::ranges::find(launch.replays, advice.cause, &results::Replay::without);
     if (replay != launch.replays.end()) advice.speedup = ratio(launch.cycles, replay->cycles);
   }
-  std::erase_if(found, [](const Advice& advice) {
-    return advice.speedup ? *advice.speedup < kSpeedupWorthTelling : advice.stake < kStakeWorthTelling;
+  std::erase_if(found, [&](const Advice& advice) {
+    return launch.replays.empty() ? advice.stake < kStakeWorthTelling
+                                  : advice.speedup.value_or(1) < kSpeedupWorthTelling;
   });
   std::ranges::stable_sort(found, std::greater{}, saving);
   return found;

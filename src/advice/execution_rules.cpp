@@ -47,7 +47,7 @@ std::vector<Location> heading_of(const results::Listing& listing) {
 }
 
 /// The branch that left an operation short of lanes: the first to split since the warp was last whole, or else the
-/// next, which closes a loop. Null where the sides of a branch were predicated, and it is gone.
+/// next, which closes a loop. Null for a predicated operation, which a warp issues whichever way it goes.
 const Cost* branch_behind(const std::vector<Cost>& costs, std::size_t index, double whole_warp) {
   const auto is_whole = [&](const Cost& cost) { return cost.counts.lanes >= whole_warp * cost.counts.issues; };
   for (std::size_t before = index + 1; before-- > 0;) {
@@ -84,6 +84,7 @@ std::string occupancy_remedy(const Subject& subject) {
 }  // namespace
 
 std::optional<Advice> find_divergence(const Subject& subject) {
+  if (subject.metrics.divergent_branches == 0) return std::nullopt;
   // A block that is no multiple of 32 threads leaves lanes idle too, but no branch is to blame for those.
   const std::uint64_t threads = subject.launch.block.count();
   const double whole_warp = ratio(threads, divide_up(threads, kWarpSize));
@@ -93,17 +94,15 @@ std::optional<Advice> find_divergence(const Subject& subject) {
     const double idle = 1 - ratio(cost.counts.lanes, whole_warp * cost.counts.issues);
     if (idle <= 0) continue;
     const double computing = cost.share - cost.share_of({Stall::MemoryResult, Stall::MemoryBusy, Stall::Barrier});
-    const Cost* branch = branch_behind(subject.costs, index, whole_warp);
-    blame.add(branch != nullptr ? branch->location : cost.location, computing * idle);
+    if (const Cost* branch = branch_behind(subject.costs, index, whole_warp))
+      blame.add(branch->location, computing * idle);
   }
   const Metrics& metrics = subject.metrics;
-  const std::string branches = metrics.divergent_branches == 0
-                                   ? "short branches issue both their sides"
-                                   : fmt::format("{:.3g}% of branches split their warp",
-                                                 100 * ratio(metrics.divergent_branches, metrics.branches));
+
   return Advice{
       Cause::Divergence, blame.worst(),
-      fmt::format("An instruction has {:.1f} of its 32 lanes active: {}.", metrics.lanes_per_instruction(), branches),
+      fmt::format("{:.3g}% of branches split their warp, and an instruction has {:.1f} of its 32 lanes active.",
+                  100 * ratio(metrics.divergent_branches, metrics.branches), metrics.lanes_per_instruction()),
       "Let the 32 threads of a warp go the same way: branch on the warp's number, not the thread's, or sort "
       "the work so that like items are neighbours.",
       std::min(blame.total(), room_above_memory(metrics))};

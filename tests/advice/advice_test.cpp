@@ -76,9 +76,19 @@ TEST_F(AdviceTest, BlamesUnevenLoopsOnTheBranchThatClosesThem) {
   EXPECT_THAT(advice()[0].locations, ElementsAre(at_line(5)));
 }
 
+TEST_F(AdviceTest, PredicatedOperationsAreNoDivergenceToMend) {
+  operation(4, Role::Branch, Stall::Issued, 0.05).splits = 1;
+  operation(5, Role::Other, Stall::Issued, 0.05);
+  operation(6, Role::Other, Stall::SpBusy, 0.9).lanes = 4000;
+  EXPECT_THAT(advice(), IsEmpty());
+}
+
 TEST_F(AdviceTest, ABlockOfHalfAWarpDoesNotDiverge) {
   launch.block = {16};
   keep_busy(Unit::Sp, 1);
+  results::OperationCounts& branch = operation(5, Role::Branch, Stall::Issued, 0);
+  branch.lanes = 16'000;
+  branch.splits = 1;
   operation(6, Role::Other, Stall::SpBusy, 1).lanes = 16'000;
   EXPECT_THAT(advice(), IsEmpty());
 }
