@@ -8,8 +8,9 @@ file(CONFIGURE OUTPUT libcuda.cpp CONTENT "")
 add_library(libcuda SHARED ${CMAKE_CURRENT_BINARY_DIR}/libcuda.cpp)
 set_target_properties(libcuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                          LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libcuda.map)
-target_link_libraries(libcuda PRIVATE -Wl,--whole-archive warpsim::api -Wl,--no-whole-archive)
+target_link_libraries(libcuda PRIVATE -Wl,--whole-archive warpsim::api warpsim::cublas -Wl,--no-whole-archive)
 target_link_options(libcuda PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libcuda.map
                                     LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
 
+add_subdirectory(cublas)
 add_subdirectory(loader)

@@ -59,6 +59,11 @@ void* find_entry_point(std::string_view name) {
 #define WARPSIM_CALL(name) \
   WARPSIM_FALLBACK(name)() { return refuse_driver_call(#name); }
 #include "driver.inc"
+#undef WARPSIM_CALL
+
+#define WARPSIM_CALL(name) \
+  WARPSIM_FALLBACK(name)() { return refuse_cublas_call(#name); }
+#include "cublas.inc"
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 }  // namespace warpsim::api

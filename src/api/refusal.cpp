@@ -12,6 +12,12 @@ int refuse_driver_call(std::string_view name) {
   return static_cast<int>(device::Status::NotSupported);
 }
 
+int refuse_cublas_call(std::string_view name) {
+  constexpr int kNotSupported = 15;
+  device::tell_user(fmt::format("{} is not supported; docs/cublas.md lists the calls that are", name));
+  return kNotSupported;
+}
+
 int refuse_runtime_call(std::string_view name) {
   return runtime::remember(static_cast<device::Status>(refuse_driver_call(name)));
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -101,8 +102,23 @@ struct Sequence {
   std::function<void(Performer&)> body;
 };
 
-using Work =
-    std::variant<Nothing, Launch, Copy, Fill, HostCall, RecordEvent, WaitEvent, WriteValue, WaitValue, Free, Sequence>;
+/// How a Routine says what it is about to touch. Throws, and so ruins the context, unless it lies in one allocation.
+class RoutineMemory {
+ public:
+  virtual void access(const Pitched& rows, const Extent& extent, bool is_write) = 0;
+
+ protected:
+  ~RoutineMemory() = default;
+};
+
+/// A library's work, such as a GEMM, that the host computes in the card's place. It is checked, and not timed.
+struct Routine {
+  std::string name;
+  std::function<void(RoutineMemory&)> body;
+};
+
+using Work = std::variant<Nothing, Launch, Copy, Fill, HostCall, RecordEvent, WaitEvent, WriteValue, WaitValue, Free,
+                          Sequence, Routine>;
 
 class Performer {
  public:

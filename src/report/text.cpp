@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <span>
 
@@ -124,6 +125,7 @@ class TextReport {
     std::ranges::sort(in_full);
     for (const std::size_t index : in_full) write_kernel(profile_.kernels[index]);
     if (profile_.kernels.size() > 1) write_summary();
+    write_untimed();
     return std::move(text_);
   }
 
@@ -159,6 +161,17 @@ class TextReport {
   }
 
   void note(std::string_view text) { text_ += filled(split_words(text), " ", 0) + '\n'; }
+
+  void write_untimed() {
+    std::map<std::string, std::uint64_t> calls;
+    for (const auto& [process, activity] : profile_.activities) {
+      if (activity.kind == results::Activity::Kind::Routine) ++calls[activity.name];
+    }
+    Phrases phrases;
+    for (const auto& [name, count] : calls) phrases.push_back(fmt::format("{} ({})", name, as_count(count, "call")));
+    if (!phrases.empty()) text_ += '\n';
+    row("Not timed", phrases);
+  }
 
   void write_heading() {
     const gpu::Card& card = profile_.card;

@@ -76,6 +76,11 @@ void add_activity(Trace& trace, std::uint32_t process, const Activity& activity)
                 activity.start_seconds, activity.seconds);
     return;
   }
+  if (activity.kind == Activity::Kind::Routine) {
+    trace.slice(stream_track(trace, process, activity.track), "library", activity.name + " (not timed)",
+                activity.start_seconds, 0);
+    return;
+  }
   constexpr std::string_view kNames[] = {"copy to device", "copy to host", "copy on device", "fill"};
   trace.slice(stream_track(trace, process, activity.track), "copy", kNames[static_cast<std::size_t>(activity.kind)],
               activity.start_seconds, activity.seconds, {{"bytes", activity.bytes}});

@@ -202,10 +202,10 @@ struct LaunchProfile {
 
 /// Something other than a launch, on the process's simulated clock.
 struct Activity {
-  enum class Kind : std::uint8_t { CopyToDevice, CopyToHost, CopyOnDevice, Fill, Range };
+  enum class Kind : std::uint8_t { CopyToDevice, CopyToHost, CopyOnDevice, Fill, Range, Routine };
 
   Kind kind = Kind::CopyToDevice;
-  std::string name;         ///< Of an NVTX range.
+  std::string name;         ///< Of an NVTX range, or of a library's routine, which is not timed.
   std::uint64_t track = 0;  ///< The stream; of a range, the host thread.
   std::uint64_t bytes = 0;
   double start_seconds = 0;

@@ -1,6 +1,7 @@
 # Turns the lists of entry points into files of macro calls, in ${WARPSIM_ENTRY_POINTS}:
 #   runtime.inc, driver.inc           WARPSIM_CALL(name) and WARPSIM_PER_THREAD_CALL(name, plain): what libcuda defines
 #   runtime_12.inc, runtime_13.inc    WARPSIM_ROUTE(name, definition): where each call of that runtime leads
+#   cublas.inc, cublas_routes.inc     the same two for cuBLAS
 
 set(WARPSIM_ENTRY_POINTS ${CMAKE_CURRENT_BINARY_DIR}/entry_points)
 
@@ -47,6 +48,11 @@ function(_warpsim_generate_entry_points)
 
   _warpsim_read_entry_points(driver names)
   _warpsim_write_calls(driver ${names})
+
+  _warpsim_read_entry_points(cublas names)
+  _warpsim_write_calls(cublas ${names})
+  list(TRANSFORM names REPLACE "^.+$" "WARPSIM_ROUTE(\\0, \\0)")
+  _warpsim_write_entry_points(cublas_routes ${names})
 endfunction()
 
 _warpsim_generate_entry_points()

@@ -11,11 +11,17 @@ endfunction()
 warpsim_loader_library(loader audit.cpp compilers.cpp elf_file.cpp static_runtime.cpp)
 set_target_properties(loader PROPERTIES OUTPUT_NAME warpsim-loader)
 
+# warpsim_route_library(NAME VERSION ROUTES): libNAME.so.VERSION, whose calls all lead into libcuda.so.1.
+function(warpsim_route_library name version routes)
+  set(target lib${name}${version})
+  warpsim_loader_library(${target} cudart.cpp)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME lib${name} SUFFIX .so.${version})
+  target_compile_definitions(${target} PRIVATE WARPSIM_ROUTES="${routes}")
+  file(CONFIGURE OUTPUT ${target}.map CONTENT "lib${name}.so.${version} { global: cu*; __cuda*; local: *; };\n")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+endfunction()
+
 foreach(version 12 13)
-  warpsim_loader_library(libcudart${version} cudart.cpp)
-  set_target_properties(libcudart${version} PROPERTIES PREFIX "" OUTPUT_NAME libcudart SUFFIX .so.${version})
-  target_compile_definitions(libcudart${version} PRIVATE WARPSIM_ROUTES="runtime_${version}.inc")
-  file(CONFIGURE OUTPUT libcudart${version}.map CONTENT "libcudart.so.${version} { global: cuda*; __cuda*; local: *; };\n")
-  target_link_options(libcudart${version} PRIVATE
-                      LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/libcudart${version}.map)
+  warpsim_route_library(cudart ${version} runtime_${version}.inc)
+  warpsim_route_library(cublas ${version} cublas_routes.inc)
 endforeach()

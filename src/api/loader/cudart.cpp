@@ -1,4 +1,4 @@
-// libcudart.so.12 or .13, for programs built with `-cudart shared`: a jump for each entry point, and nothing else.
+// libcudart, for programs built with `-cudart shared`, or libcublas: a jump for each entry point, and nothing else.
 
 #include "api/loader/route.hpp"
 

@@ -24,6 +24,7 @@ struct TypeOf {
   NodeType operator()(const Fill& /*work*/) const { return NodeType::Fill; }
   NodeType operator()(const HostCall& /*work*/) const { return NodeType::Host; }
   NodeType operator()(const Sequence& /*work*/) const { return NodeType::Host; }
+  NodeType operator()(const Routine& /*work*/) const { return NodeType::Host; }
   NodeType operator()(const RecordEvent& /*work*/) const { return NodeType::RecordEvent; }
   NodeType operator()(const WaitEvent& /*work*/) const { return NodeType::WaitEvent; }
   NodeType operator()(const WriteValue& /*work*/) const { return NodeType::ValueOperation; }

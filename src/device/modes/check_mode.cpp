@@ -51,6 +51,7 @@ std::string_view describe(const Work& work) {
   if (std::holds_alternative<Copy>(work)) return "a copy";
   if (std::holds_alternative<Fill>(work)) return "a memset";
   if (std::holds_alternative<WriteValue>(work)) return "a write";
+  if (std::holds_alternative<Routine>(work)) return "a library call";
   if (std::holds_alternative<Free>(work)) return "a free";
   return std::holds_alternative<HostCall>(work) ? "a host function" : "an operation";
 }
@@ -162,6 +163,10 @@ class CheckMode final : public Mode {
     const std::scoped_lock lock(turn_);
     checker_->setting(task.mark, {work.address}, {work.bytes});
     Mode::write_value(task, work);
+  }
+
+  void routine_accesses(Task& task, const Pitched& rows, const Extent& extent, bool is_write) override {
+    checker()->copying(task.mark, is_write ? rows : Pitched{}, is_write ? Pitched{} : rows, extent);
   }
 
   void value_awaited(Task& task, std::uint64_t address) override { checker()->value_awaited(task.mark, address); }

@@ -64,6 +64,8 @@ class Mode {
   virtual void write_value(Task& task, const WriteValue& work);
   virtual void value_awaited(Task& /*task*/, std::uint64_t /*address*/) {}
   virtual void host_function_starts(Task& /*task*/) {}
+  virtual void routine_starts(Task& /*task*/, const Routine& /*routine*/) {}
+  virtual void routine_accesses(Task& /*task*/, const Pitched& /*rows*/, const Extent& /*extent*/, bool /*is_write*/) {}
   /// Sets the time that an event's record stands for.
   virtual void stamp(Task& task) { task.seconds = now(); }
 

@@ -141,6 +141,11 @@ class ProfileMode final : public Mode {
     record(task, state_of(task).timeline.place_fill(task.seconds, bytes_in(work.extent)));
   }
 
+  void routine_starts(Task& task, const Routine& routine) override {
+    const std::scoped_lock lock(mutex_);
+    record(task, {.kind = results::Activity::Kind::Routine, .name = routine.name, .start_seconds = task.seconds});
+  }
+
   std::optional<std::chrono::milliseconds> patience_at_exit() const override { return std::nullopt; }
 
  private:

@@ -34,6 +34,25 @@ bool holds(const WaitValue& wait) {
   return true;
 }
 
+class CheckedRoutineMemory final : public RoutineMemory {
+ public:
+  CheckedRoutineMemory(Task& task, std::string_view routine) : task_(task), routine_(routine) {}
+
+  void access(const Pitched& rows, const Extent& extent, bool is_write) override {
+    try {
+      check_rows(rows, extent, is_write, true);
+    } catch (const Failure&) {
+      throw Failure(Status::IllegalAddress, "{} {} an operand at {:#x} that does not lie inside one allocation",
+                    routine_, is_write ? "writes" : "reads", rows.address);
+    }
+    System::get().mode().routine_accesses(task_, rows, extent, is_write);
+  }
+
+ private:
+  Task& task_;
+  std::string_view routine_;
+};
+
 class TaskPerformer final : public Performer {
  public:
   explicit TaskPerformer(Task& task) : task_(task) {}
@@ -47,6 +66,13 @@ class TaskPerformer final : public Performer {
 
   void operator()(const Sequence& sequence) {
     if (healthy()) sequence.body(*this);
+  }
+
+  void operator()(const Routine& routine) {
+    if (!healthy()) return;
+    mode_.routine_starts(task_, routine);
+    CheckedRoutineMemory memory(task_, routine.name);
+    routine.body(memory);
   }
 
   void operator()(const Copy& copy) {
