@@ -11,6 +11,7 @@
 #include "device/handles.hpp"
 #include "device/system.hpp"
 #include "gpu/card.hpp"
+#include "memory/address_space.hpp"
 
 namespace warpsim::device {
 namespace {
@@ -54,23 +55,28 @@ ArrayShape halved(ArrayShape shape) {
   return shape;
 }
 
-exec::Image image_of_plain_memory(const Resource& resource) {
+/// As on a card, it may claim to be longer than its allocation. What is not even mapped then reads as zero.
+exec::Image linear_image(const Resource& resource) {
   const gpu::TextureLimits& limits = System::get().card().texture;
-  const unsigned texel_bytes = resource.format.bytes();
-  const bool linear = resource.kind == Resource::Kind::Linear;
-  require(resource.address != 0 && resource.address % limits.alignment_bytes == 0);
-  if (linear) {
-    require(resource.bytes / texel_bytes <= limits.linear_1d);
-  } else {
-    require(resource.width <= limits.linear_2d[0] && resource.height <= limits.linear_2d[1]);
-    require(resource.pitch <= limits.linear_2d[2] && resource.pitch % limits.pitch_alignment_bytes == 0);
-    require(resource.width > 0 && resource.height > 0 && resource.width * texel_bytes <= resource.pitch);
-  }
-  const auto width = static_cast<std::uint32_t>(linear ? resource.bytes / texel_bytes : resource.width);
-  const auto height = static_cast<std::uint32_t>(linear ? 1 : resource.height);
-  const std::uint64_t pitch = linear ? resource.bytes : resource.pitch;
-  check_rows({resource.address, pitch}, {std::uint64_t{width} * texel_bytes, height}, false, true);
-  return {resource.address, width, height, 1, pitch, pitch * height};
+  const auto mapping = System::get().memory().mapping_at(resource.address);
+  require(mapping && resource.address % limits.alignment_bytes == 0);
+  require(resource.bytes / resource.format.bytes() <= limits.linear_1d);
+  const std::uint64_t bytes = std::min(resource.bytes, mapping->end() - resource.address);
+  return {resource.address, static_cast<std::uint32_t>(bytes / resource.format.bytes()), 1, 1, bytes, bytes};
+}
+
+exec::Image pitched_image(const Resource& resource) {
+  const gpu::TextureLimits& limits = System::get().card().texture;
+  const std::uint64_t row_bytes = resource.width * resource.format.bytes();
+  require(resource.address % limits.alignment_bytes == 0 && resource.pitch % limits.pitch_alignment_bytes == 0);
+  require(resource.width <= limits.linear_2d[0] && resource.height <= limits.linear_2d[1]);
+  require(row_bytes > 0 && resource.height > 0 && row_bytes <= resource.pitch && resource.pitch <= limits.linear_2d[2]);
+  check_rows({resource.address, resource.pitch}, {row_bytes, resource.height}, false, true);
+  return {.address = resource.address,
+          .width = static_cast<std::uint32_t>(resource.width),
+          .height = static_cast<std::uint32_t>(resource.height),
+          .row_bytes = resource.pitch,
+          .slice_bytes = resource.pitch * resource.height};
 }
 
 exec::Texture texture_of(const Resource& resource) {
@@ -86,8 +92,9 @@ exec::Texture texture_of(const Resource& resource) {
       return texture;
     }
     case Resource::Kind::Linear:
+      return {resource.format, {linear_image(resource)}, {}, true};
     case Resource::Kind::Pitch2d:
-      return {resource.format, {image_of_plain_memory(resource)}, {}, resource.kind == Resource::Kind::Linear};
+      return {resource.format, {pitched_image(resource)}};
   }
   throw Failure(Status::InvalidValue);
 }

@@ -26,6 +26,12 @@ std::vector<std::shared_ptr<Context>>& context_stack() {
   return stack;
 }
 
+/// From compute capability 9.0 on, a kernel cannot wait for what it has launched.
+void require_supported(Limit which) {
+  const bool gone = which == Limit::DeviceRuntimeSyncDepth && System::get().card().capability.major >= 9;
+  require(which <= Limit::PersistingL2Bytes && !gone, Status::UnsupportedLimit);
+}
+
 }  // namespace
 
 Context::Context(Device& device, unsigned initial_flags)
@@ -183,12 +189,12 @@ std::vector<std::shared_ptr<Stream>> Context::streams() const {
 }
 
 std::uint64_t Context::limit(Limit which) const {
-  require(static_cast<std::size_t>(which) < limits_.size(), Status::UnsupportedLimit);
+  require_supported(which);
   return limits_[static_cast<std::size_t>(which)];
 }
 
 void Context::set_limit(Limit which, std::uint64_t value) {
-  require(static_cast<std::size_t>(which) < limits_.size(), Status::UnsupportedLimit);
+  require_supported(which);
   const gpu::Card& card = System::get().card();
   if (which == Limit::StackBytes) {
     require(value <= card.limits.local_bytes_per_thread);
@@ -200,7 +206,7 @@ void Context::set_limit(Limit which, std::uint64_t value) {
 }
 
 void Context::enable_peer_access(const Context& peer) {
-  require(&peer.device_ != &device_, Status::InvalidDevice);
+  require(&peer.device_ != &device_, Status::PeerAccessUnsupported);
   const std::scoped_lock lock(mutex_);
   require(peers_.insert(peer.device_.ordinal()).second, Status::PeerAccessAlreadyEnabled);
 }

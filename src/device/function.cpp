@@ -194,8 +194,8 @@ void Function::set_attribute(Attribute which, int value) {
   const std::uint32_t most = card().limits.shared_bytes_per_block_optin;
   if (which == Attribute::MaxDynamicSharedBytes && std::uint64_t{code().static_shared_bytes} + value > most) {
     throw Failure(Status::InvalidValue,
-                  "{} cannot have {} bytes of dynamic shared memory: a block has {} in all on the {}", name_, value,
-                  most, card().name);
+                  "{} cannot have {} bytes of dynamic shared memory: a block has {} in all on the {}", demangle(name_),
+                  value, most, card().name);
   }
   setting(which) = value;
 }

@@ -35,17 +35,15 @@ std::shared_ptr<device::Array> array_of(cudaArray_const_t handle) {
 }
 
 Pitched rows_of(const void* pointer, std::size_t pitch, const Extent& extent) {
-  device::require(extent.row_bytes <= pitch, device::Status::InvalidPitchValue);
+  device::require(extent.row_bytes <= pitch,
+                  extent.rows > 1 ? device::Status::InvalidPitchValue : device::Status::InvalidValue);
   return {address_of(pointer), pitch};
 }
 
-/// One side of a three-dimensional copy, where an array's positions count texels.
+/// One side of a three-dimensional copy.
 Pitched side_of(cudaArray_t handle, const cudaPitchedPtr& pitched, cudaPos position, const Extent& extent) {
   device::require((handle == nullptr) != (pitched.ptr == nullptr));
-  if (handle) {
-    const auto array = array_of(handle);
-    return array->at(position.x * array->shape().format.bytes(), position.y, position.z, extent);
-  }
+  if (handle) return array_of(handle)->at(position.x, position.y, position.z, extent);
   if (extent.rows > 1 || extent.slices > 1) {
     device::require(position.x + extent.row_bytes <= pitched.pitch, device::Status::InvalidPitchValue);
   }
@@ -154,8 +152,10 @@ device::Copy to_copy(const cudaMemcpy3DParms& parameters) {
   cudaArray_t array = parameters.srcArray ? parameters.srcArray : parameters.dstArray;
   const std::uint64_t element_bytes = array ? array_of(array)->shape().format.bytes() : 1;
   const Extent extent{parameters.extent.width * element_bytes, parameters.extent.height, parameters.extent.depth};
-  return {side_of(parameters.dstArray, parameters.dstPtr, parameters.dstPos, extent),
-          side_of(parameters.srcArray, parameters.srcPtr, parameters.srcPos, extent), extent};
+  // With an array on either side, both positions count its texels. The manual says otherwise; the card does this.
+  const auto in_bytes = [&](cudaPos position) { return cudaPos{position.x * element_bytes, position.y, position.z}; };
+  return {side_of(parameters.dstArray, parameters.dstPtr, in_bytes(parameters.dstPos), extent),
+          side_of(parameters.srcArray, parameters.srcPtr, in_bytes(parameters.srcPos), extent), extent};
 }
 
 }  // namespace warpsim::api::runtime

@@ -1,6 +1,7 @@
 // Advice about managed memory. It never moves here, so advice is only checked, and kept for the program to read back.
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <set>
@@ -24,7 +25,7 @@ struct Advice {
   std::set<int> accessed_by;
 };
 
-void with_advice(const void* pointer, std::size_t bytes, const auto& use) {
+void with_advice(const void* pointer, std::size_t bytes, const std::function<void(Advice&)>& use) {
   static std::mutex mutex;
   static auto& by_allocation = *new std::map<std::uint64_t, Advice>;
 

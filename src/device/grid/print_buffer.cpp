@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kWidestField = 1 << 16;
 
-/// %[flags][width][.precision][size]type
+/// %[flags][width][.precision][size]type. As on a card, `*` may stand for the width but not for the precision.
 class Formatter {
  public:
   Formatter(const exec::ExternalCall& call, std::uint64_t arguments) : call_(call), next_argument_(arguments) {}
@@ -50,7 +50,6 @@ class Formatter {
   }
 
   int number() {
-    if (accept('*')) return std::clamp(argument<int>(), -kWidestField, kWidestField);
     int value = 0;
     for (const char digit : take_any_of("0123456789")) value = std::min(value * 10 + digit - '0', kWidestField);
     return value;
@@ -60,7 +59,7 @@ class Formatter {
     const std::string_view whole = rest_;
     take(1);
     flags_ = take_any_of("#0- +");
-    width_ = number();
+    width_ = accept('*') ? std::clamp(argument<int>(), -kWidestField, kWidestField) : number();
     precision_ = accept('.') ? number() : -1;
     const std::string_view size = take_any_of("hlzjtL");
     const std::string_view type = take(1);
