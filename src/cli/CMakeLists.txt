@@ -1,4 +1,4 @@
-warpsim_library(cli COLD USES warpsim::gpu warpsim::settings warpsim::report warpsim::findings
+warpsim_library(cli COLD USES warpsim::gpu warpsim::calibrate warpsim::settings warpsim::report warpsim::findings
                 nlohmann_json::nlohmann_json CLI11::CLI11 PkgConfig::xxhash ${CMAKE_DL_LIBS})
 target_compile_definitions(warpsim_cli PRIVATE WARPSIM_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(simulation.cpp PROPERTIES

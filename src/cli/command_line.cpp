@@ -107,6 +107,7 @@ class CommandLine {
     add_compare();
     add_sweep();
     add_occupancy();
+    add_calibrate();
     add_gpus();
     add("doctor", "Check that this machine and this installation can run programs", doctor);
     app_.footer(kFooter);
@@ -296,6 +297,14 @@ class CommandLine {
     options.number("--shared", occupancy_.shared_bytes, 0, UINT32_MAX, "Bytes of shared memory a block");
   }
 
+  void add_calibrate() {
+    Options options =
+        add("calibrate", "Measure a real card and write its file", [this] { return calibrate(calibrate_); });
+    options.text("--output", "FILE", calibrate_.output, "Where the card goes (default: standard output)");
+    CLI::Option* record = options.text("--record", "FILE", calibrate_.record, "Keep the measured figures too");
+    options.text("--from", "FILE", calibrate_.from, "Use such a record; no card is needed")->excludes(record);
+  }
+
   void add_gpus() {
     Options options = add("gpus", "List the cards, or show one's structure and peaks", [this] { return gpus(gpus_); });
     options.text("CARD", "", gpus_.card, "A name, or a .toml file");
@@ -312,6 +321,7 @@ class CommandLine {
   CompareOptions compare_;
   SweepOptions sweep_;
   OccupancyOptions occupancy_;
+  CalibrateOptions calibrate_;
   GpusOptions gpus_;
 };
 

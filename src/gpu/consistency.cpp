@@ -33,7 +33,9 @@ void check_timing(const Card& card, const Timing& timing) {
   check_cache(card, "constant.l2", timing.constant.l2);
   check_cache(card, "constant.l3", timing.constant.l3);
   check_cache(card, "texture.l1", timing.texture.l1);
-  if (timing.global.path == MemoryPath::Uncached) {
+  if (timing.global.path == MemoryPath::Cached) {
+    check_multiple(card, "memory.partitions", card.memory.partitions, "l2.halves", timing.l2.halves);
+  } else {
     check_cache(card, "texture.l2", timing.texture.l2);
     check_multiple(card, "tlb.l1.entries", timing.tlb_l1.entries, "tlb.l1.ways", timing.tlb_l1.ways);
     check_multiple(card, "tlb.l2.entries", timing.tlb_l2.entries, "tlb.l2.ways", timing.tlb_l2.ways);
@@ -49,6 +51,8 @@ std::uint32_t units_of(const Card& card, Pipe pipe) {
       return card.sm.sps;
     case Pipe::Sfu:
       return card.sm.sfus;
+    case Pipe::Multiplier:
+      return units.multiplier;
     case Pipe::Integer:
       return units.integer;
     case Pipe::Double:

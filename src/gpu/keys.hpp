@@ -17,7 +17,7 @@ std::vector<Key> timing_keys(Timing& timing);
 /// What a timed card has if its `global.path` is this one.
 std::vector<Key> path_keys(Timing& timing, MemoryPath path);
 
-inline constexpr MemoryPath kMemoryPaths[] = {MemoryPath::Uncached};
+inline constexpr MemoryPath kMemoryPaths[] = {MemoryPath::Uncached, MemoryPath::Cached};
 
 /// Throws an Error if numbers that are each in range do not make a machine together.
 void check_consistency(const Card& card);

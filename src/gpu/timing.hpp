@@ -12,11 +12,13 @@
 namespace warpsim::gpu {
 
 /// The units of a back end. The G80 has only SPs and SFUs. What goes to `None` takes an issue slot and nothing more.
-enum class Pipe : std::uint8_t { Sp, Integer, Double, Sfu, Tensor, LoadStore, None };
+/// `Multiplier` is those of the SPs that can also multiply integers.
+enum class Pipe : std::uint8_t { Sp, Multiplier, Integer, Double, Sfu, Tensor, LoadStore, None };
 inline constexpr std::size_t kPipes = static_cast<std::size_t>(Pipe::None) + 1;
 
 /// How many of each unit an SM has, besides its SPs and SFUs.
 struct PipeUnits {
+  std::uint32_t multiplier = 0;
   std::uint32_t integer = 0;
   std::uint32_t double_precision = 0;
   std::uint32_t tensor = 0;
@@ -39,6 +41,7 @@ struct FrontEndTiming {
   Scheduling scheduling = Scheduling::RoundRobin;
   std::uint32_t warp_interval = 0;      ///< Between two issues of one warp, however independent.
   std::uint32_t divergence_cycles = 0;  ///< What a warp waits when it turns from one side of a branch to the other.
+  std::uint32_t barrier_cycles = 0;     ///< Between two warps that a barrier lets go.
   double sfu_multiply_cycles = 0;  ///< What an SFU takes for a multiply that finds the SPs busy; zero if it cannot.
 };
 
@@ -55,7 +58,11 @@ struct SharedTiming {
   std::uint32_t latency = 0;         ///< Beyond that of the operation itself.
   std::uint32_t operand_cycles = 0;  ///< How much longer arithmetic holds its pipe for an operand in shared memory.
   double replay_cycles = 0;  ///< How much longer the pipe is held for each conflict; zero if the banks wait alone.
-  std::uint32_t atomic_cycles = 0;  ///< For each lane that must wait its turn at one address.
+  std::uint32_t atomic_cycles = 0;   ///< For each lane that must wait its turn at one address.
+  std::uint32_t backlog_cycles = 0;  ///< An access can issue while those before it need no longer than this.
+  /// Not zero if the banks are also the L1's: then global accesses take passes too, each for so many lines at most. So
+  /// do shuffles, and accesses that no lane takes part in.
+  std::uint32_t l1_lines_per_pass = 0;
 };
 
 struct CacheTiming {
@@ -72,6 +79,7 @@ struct ConstantTiming {
   CacheTiming l2;
   CacheTiming l3;
   std::uint32_t miss_latency = 0;     ///< Beyond that of a global read.
+  double pass_cycles = 0;             ///< How much longer the pipe is held for each further address.
   std::uint32_t operation_bytes = 0;  ///< The mean size of a machine operation.
 };
 
@@ -83,6 +91,7 @@ enum class Coalescing : std::uint8_t {
 
 enum class MemoryPath : std::uint8_t {
   Uncached,  ///< From the SM straight to a partition's DRAM; only textures have caches.
+  Cached,    ///< Through an L1 in the SM and an L2 in slices.
 };
 
 struct GlobalTiming {
@@ -128,6 +137,46 @@ struct TextureTiming {
   std::uint32_t miss_latency = 0;  ///< Beyond that of a global read.
 };
 
+/// An SM's L1, and its port on the crossbar.
+struct L1Timing {
+  std::uint32_t bytes = 0;                     ///< With shared memory, which is carved out of it.
+  std::array<std::uint32_t, 10> carve_outs{};  ///< What shared memory can be given, in KB, in ascending order.
+  std::uint32_t ways = 0;
+  std::uint32_t latency = 0;  ///< Of a hit, beyond that of the operation itself.
+  double request_cycles = 0;  ///< To ask for a line.
+  double receive_sector_cycles = 0;
+  double send_sector_cycles = 0;
+  double shortest_write_cycles = 0;
+  std::uint32_t backlog_cycles = 0;  ///< An SM issues no access while those before it need longer than this to leave.
+  std::uint32_t queue_cycles = 0;    ///< How much work the crossbar holds for a slice.
+};
+
+/// There is a slice for each of the card's memory partitions, and it takes one request a cycle. Cycles are the core's.
+struct L2Timing {
+  std::uint32_t halves = 0;
+  std::uint32_t ways = 0;
+  std::uint32_t stripe_bytes = 0;       ///< Dealt to the slices of a half in turn.
+  std::uint32_t half_stripe_bytes = 0;  ///< Dealt to the halves.
+  std::uint32_t latency = 0;            ///< Of a hit in the near half, beyond that of a hit in the L1.
+  double sector_cycles = 0;
+  double atomic_cycles = 0;  ///< For each sector, and for each lane that must wait its turn.
+  std::uint32_t bridge_latency = 0;
+  double bridge_request_cycles = 0;
+  double bridge_sector_cycles = 0;
+  double bridge_partial_cycles = 0;        ///< For a sector that needs a mask of its bytes.
+  std::uint32_t write_backlog_cycles = 0;  ///< A slice takes no write while its channel has more work than this.
+};
+
+/// One channel of stacked DRAM. Clocks are those of the memory.
+struct ChannelTiming {
+  std::uint32_t latency = 0;     ///< What a miss adds to a hit in the L2, in the core's cycles.
+  double activation_clocks = 0;  ///< The least that an access to a closed row takes of the channel's time.
+  std::uint32_t refresh_interval_clocks = 0;
+  double efficiency = 0;  ///< The share of its time that refresh leaves.
+  std::uint32_t write_batch_bytes = 0;
+  double turnaround_share = 0;  ///< What turning the bus round and back adds to a batch.
+};
+
 struct LaunchTiming {
   std::uint32_t cycles = 0;             ///< What even an empty launch takes, before its first block.
   double block_interval = 0;            ///< Between two blocks that start anywhere on the chip.
@@ -151,6 +200,11 @@ struct Timing {
   DramTiming dram;
   TlbTiming tlb_l1;
   TlbTiming tlb_l2;
+
+  // Of MemoryPath::Cached.
+  L1Timing l1;
+  L2Timing l2;
+  ChannelTiming channel;
 
   const Price& price_of(OperationClass kind) const { return prices[static_cast<std::size_t>(kind)]; }
 };

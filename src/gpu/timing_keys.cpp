@@ -11,7 +11,7 @@ constexpr Bounds kShortDelay{0, 1024};
 void add_cache(KeyList& keys, std::string_view table, CacheTiming& cache) {
   keys.table(table);
   keys.add("bytes", &cache.bytes, {32, 1 << 22}, "bytes", "capacity");
-  keys.add("line_bytes", &cache.line_bytes, {32, 1024, true}, "bytes", "a line");
+  keys.add("line_bytes", &cache.line_bytes, {32, 4096, true}, "bytes", "a line");
   keys.add("ways", &cache.ways, {1, 64}, "", "lines in a set");
   keys.add("latency", &cache.latency, kDelay, "cycles", "of a hit, beyond the operation's own");
 }
@@ -23,9 +23,11 @@ void add_issue(KeyList& keys, FrontEndTiming& front_end, PipeUnits& units) {
   keys.add("warp_interval", &front_end.warp_interval, {1, 64}, "cycles", "between two issues of one warp");
   keys.add("divergence_cycles", &front_end.divergence_cycles, kShortDelay, "cycles",
            "to turn to a branch's other side");
+  keys.add("barrier_cycles", &front_end.barrier_cycles, kShortDelay, "cycles", "between warps that a barrier lets go");
   keys.add("sfu_multiply_cycles", &front_end.sfu_multiply_cycles, {0, 64}, "cycles", "an SFU's multiply; 0 for none");
 
   keys.table("units");
+  keys.add("multiplier", &units.multiplier, {0, 512}, "", "SPs of an SM that multiply integers beside the rest");
   keys.add("integer", &units.integer, {0, 512}, "", "integer units of an SM");
   keys.add("double", &units.double_precision, {0, 512}, "", "double-precision units of an SM");
   keys.add("tensor", &units.tensor, {0, 512}, "", "tensor cores of an SM");
@@ -36,7 +38,8 @@ void add_prices(KeyList& keys, Timing& timing) {
   for (std::size_t kind = 0; kind < kOperationClassCount; ++kind) {
     Price& price = timing.prices[kind];
     keys.table(fmt::format("operation.{}", kOperationClassNames[kind]));
-    keys.add("pipe", Choice(&price.pipe, {"sp", "integer", "double", "sfu", "tensor", "load-store", "none"}),
+    keys.add("pipe",
+             Choice(&price.pipe, {"sp", "multiplier", "integer", "double", "sfu", "tensor", "load-store", "none"}),
              "the units that do it");
     keys.add("cycles", &price.cycles, kShortDelay, "cycles", "one unit's time for one thread");
     keys.add("latency", &price.latency, {1, 100'000}, "cycles", "until what depends on it can issue");
@@ -53,11 +56,15 @@ void add_shared(KeyList& keys, SharedTiming& shared) {
   keys.add("operand_cycles", &shared.operand_cycles, kShortDelay, "cycles", "the pipe's extra time for an operand");
   keys.add("replay_cycles", &shared.replay_cycles, kShortDelay, "cycles", "the pipe's extra time for a conflict");
   keys.add("atomic_cycles", &shared.atomic_cycles, kShortDelay, "cycles", "between atomic operations on one bank");
+  keys.add("backlog_cycles", &shared.backlog_cycles, kShortDelay, "cycles", "the work that the banks' queue holds");
+  keys.add("l1_lines_per_pass", &shared.l1_lines_per_pass, {0, 32}, "lines",
+           "of a global access; 0 if it takes no pass");
 }
 
 void add_constant(KeyList& keys, ConstantTiming& constant) {
   keys.table("constant");
   keys.add("miss_latency", &constant.miss_latency, kDelay, "cycles", "beyond a global read's");
+  keys.add("pass_cycles", &constant.pass_cycles, kShortDelay, "cycles", "the pipe's time for each further address");
   keys.add("operation_bytes", &constant.operation_bytes, {1, 32}, "bytes", "the mean size of a machine operation");
   add_cache(keys, "constant.l1", constant.l1);
   add_cache(keys, "constant.instruction_l1", constant.instruction_l1);
@@ -118,6 +125,49 @@ void add_texture_l2(KeyList& keys, TextureTiming& texture) {
   keys.add("miss_latency", &texture.miss_latency, kDelay, "cycles", "beyond a global read's");
 }
 
+void add_l1(KeyList& keys, L1Timing& l1) {
+  keys.table("l1");
+  keys.add("bytes", &l1.bytes, {1024, 1 << 24}, "bytes", "with shared memory");
+  keys.add("carve_outs", std::span<std::uint32_t>(l1.carve_outs), {0, 1 << 14}, "KB",
+           "what shared memory can be given");
+  keys.add("ways", &l1.ways, {1, 64}, "", "lines in a set");
+  keys.add("latency", &l1.latency, kDelay, "cycles", "of a hit, beyond the operation's own");
+  keys.add("request_cycles", &l1.request_cycles, kShortDelay, "cycles", "the port's time to ask for a line");
+  keys.add("receive_sector_cycles", &l1.receive_sector_cycles, kShortDelay, "cycles", "its time for a sector read");
+  keys.add("send_sector_cycles", &l1.send_sector_cycles, kShortDelay, "cycles", "its time for a sector written");
+  keys.add("shortest_write_cycles", &l1.shortest_write_cycles, kShortDelay, "cycles", "its time for any write");
+  keys.add("backlog_cycles", &l1.backlog_cycles, kDelay, "cycles", "the work that the port's queue holds");
+  keys.add("queue_cycles", &l1.queue_cycles, kDelay, "cycles", "the work that the crossbar holds for a slice");
+}
+
+void add_l2(KeyList& keys, L2Timing& l2) {
+  constexpr std::string_view kCycles = "core cycles";
+  keys.table("l2");
+  keys.add("halves", &l2.halves, {1, 2}, "", "2 if an SM is wired to half of the slices");
+  keys.add("ways", &l2.ways, {1, 64}, "", "lines in a set");
+  keys.add("stripe_bytes", &l2.stripe_bytes, {128, 4096, true}, "bytes", "dealt to the slices in turn");
+  keys.add("half_stripe_bytes", &l2.half_stripe_bytes, {4096, 1 << 24, true}, "bytes", "dealt to the halves");
+  keys.add("latency", &l2.latency, kDelay, kCycles, "of a near hit, beyond a hit in the L1");
+  keys.add("sector_cycles", &l2.sector_cycles, kShortDelay, kCycles, "a slice's time for a sector");
+  keys.add("atomic_cycles", &l2.atomic_cycles, kShortDelay, kCycles, "its time for an atomic operation on one");
+  keys.add("bridge_latency", &l2.bridge_latency, kDelay, kCycles, "to the far half and back");
+  keys.add("bridge_request_cycles", &l2.bridge_request_cycles, kShortDelay, kCycles, "a bridge's time for a request");
+  keys.add("bridge_sector_cycles", &l2.bridge_sector_cycles, kShortDelay, kCycles, "and for each sector");
+  keys.add("bridge_partial_cycles", &l2.bridge_partial_cycles, kShortDelay, kCycles, "or for one written in part");
+  keys.add("write_backlog_cycles", &l2.write_backlog_cycles, kDelay, "cycles", "the DRAM's work that stops writes");
+}
+
+void add_channel(KeyList& keys, ChannelTiming& channel) {
+  constexpr std::string_view kClocks = "memory clocks";
+  keys.table("channel");
+  keys.add("latency", &channel.latency, kDelay, "core cycles", "what a miss adds to a hit in the L2");
+  keys.add("activation_clocks", &channel.activation_clocks, kShortDelay, kClocks, "the least time for a closed row");
+  keys.add("refresh_interval_clocks", &channel.refresh_interval_clocks, {100, 1'000'000}, kClocks, "tREFI");
+  keys.add("efficiency", &channel.efficiency, {0.1, 1}, "", "the time left by refresh");
+  keys.add("write_batch_bytes", &channel.write_batch_bytes, {32, 1 << 20}, "bytes", "writes that go out together");
+  keys.add("turnaround_share", &channel.turnaround_share, {0, 16}, "", "what turning the bus round adds to a batch");
+}
+
 }  // namespace
 
 std::vector<Key> timing_keys(Timing& timing) {
@@ -132,7 +182,7 @@ std::vector<Key> timing_keys(Timing& timing) {
   keys.table("global");
   keys.add("coalescing", Choice(&timing.global.coalescing, {"in-order", "segments", "sectors"}),
            "how lanes share transactions");
-  keys.add("path", Choice(&timing.global.path, {"uncached"}), "what lies between an SM and the DRAM");
+  keys.add("path", Choice(&timing.global.path, {"uncached", "cached"}), "what lies between an SM and the DRAM");
   return std::move(keys.keys);
 }
 
@@ -145,6 +195,11 @@ std::vector<Key> path_keys(Timing& timing, MemoryPath path) {
       add_tlb(keys, "tlb.l1", timing.tlb_l1);
       add_tlb(keys, "tlb.l2", timing.tlb_l2);
       add_texture_l2(keys, timing.texture);
+      break;
+    case MemoryPath::Cached:
+      add_l1(keys, timing.l1);
+      add_l2(keys, timing.l2);
+      add_channel(keys, timing.channel);
       break;
   }
   return std::move(keys.keys);

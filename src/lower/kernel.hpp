@@ -36,10 +36,11 @@ struct Access {
   /// Not an access of the program: each lane touches byte `offset` of its own spill area, in local memory.
   static constexpr std::uint32_t kSpill = ~std::uint32_t{0};
 
-  std::uint32_t pc = 0;     ///< the IR instruction that gives the space, the lanes and their addresses; or kSpill
-  std::int32_t offset = 0;  ///< added to each of those addresses
-  std::uint32_t bytes = 0;  ///< for each lane; 0 means as many as the IR's access has
-  bool combined = false;    ///< an atomic whose lanes have been summed beforehand: only the first goes to memory
+  std::uint32_t pc = 0;      ///< the IR instruction that gives the space, the lanes and their addresses; or kSpill
+  std::int32_t offset = 0;   ///< added to each of those addresses
+  std::uint32_t bytes = 0;   ///< for each lane; 0 means as many as the IR's access has
+  bool combined = false;     ///< an atomic whose lanes on one address go as one; in global memory they all have one
+  std::uint8_t repeats = 1;  ///< of a shared access that is really a loop of several
 };
 
 struct Operation {

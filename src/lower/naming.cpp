@@ -253,6 +253,7 @@ Naming name_instruction(const ir::Instruction& instruction) {
   if (opcode <= Opcode::Vset4) return name_arithmetic(instruction);
   if (opcode == Opcode::Cvt) return name_conversion(instruction);
   if (opcode == Opcode::Atom || opcode == Opcode::Red) return name_atomic(instruction);
+  if (opcode == Opcode::Fence && instruction.scope == ir::Scope::Cta) return {"fence.block", Convergence};
   for (const Run& run : kRuns) {
     if (opcode >= run.first && opcode <= run.last) return {ir::name_of(opcode), run.kind};
   }

@@ -31,7 +31,7 @@ void narrow_multiplies(Code& code);
 // passes/merging.cpp
 /// Neighbouring words of shared memory, or of the constants, are read or written by one aligned access.
 void merge_accesses(Code& code);
-/// An integer atomic add to one address is summed in the warp first.
+/// An integer atomic add to one address is summed in the warp first, and shared memory counts lanes by itself.
 void combine_atomics(Code& code);
 /// An access to shared or constant memory moves one word.
 void split_accesses(Code& code);

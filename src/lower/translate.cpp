@@ -68,6 +68,9 @@ class Translator {
       case Opcode::WmmaMma:
       case Opcode::WgmmaMma:
         return multiply_matrices();
+      case Opcode::WmmaLoad:
+      case Opcode::WmmaStore:
+        return move_fragment();
       default:
         return whole();
     }
@@ -225,6 +228,29 @@ class Translator {
       });
       if (operation >= parts) reads.push_back(Source::of(part.front()));
       emit({"mma", Tensor}, part, std::move(reads));
+    }
+  }
+
+  /// The engine's access has a lane for each row or column of the fragment. The card moves those a piece at a time.
+  void move_fragment() {
+    const ir::Instruction& instruction = current();
+    const ir::MatrixShape shape = instruction.shape;
+    const unsigned rows = instruction.has(Modifier::MatrixB) ? shape.k : shape.m;
+    const unsigned columns = instruction.has(Modifier::MatrixA) ? shape.k : shape.n;
+    const unsigned bits = ir::bits_of(instruction.type());
+    const unsigned line_bytes = (instruction.layouts[0] == ir::Layout::Row ? columns : rows) * bits / 8;
+    const unsigned piece = std::clamp(line_bytes, 1U, bits >= 32 && instruction.space != Space::Shared ? 32U : 16U);
+
+    whole();
+    std::vector<Node>& nodes = code_.blocks[code_.kernel.block_of[pc_]].nodes;
+    nodes.back().access->bytes = piece;
+    for (unsigned offset = piece; offset < line_bytes; offset += piece) {
+      Node next = nodes.back();
+      next.access->offset = offset;
+      const std::size_t kept = next.results.size() / (line_bytes / piece - offset / piece + 1);
+      nodes.back().results.resize(kept);
+      next.results.erase(next.results.begin(), next.results.begin() + kept);
+      nodes.push_back(std::move(next));
     }
   }
 

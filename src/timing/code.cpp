@@ -32,6 +32,22 @@ std::optional<Stall> blocking_reason(OperationClass kind) {
   }
 }
 
+AsyncGroups groups_of(const ir::Instruction& instruction) {
+  using enum ir::Opcode;
+  switch (instruction.opcode) {
+    case CpAsyncCommitGroup:
+    case CpAsyncBulkCommitGroup:
+      return {.commits = true};
+    case CpAsyncWaitGroup:
+    case CpAsyncBulkWaitGroup:
+      return {.waits_until = std::min<std::uint64_t>(instruction.sources[0].bits, 255)};
+    case CpAsyncWaitAll:
+      return {.commits = true, .waits_until = 0};
+    default:
+      return {};
+  }
+}
+
 Operation priced(const lower::Operation& lowered, const gpu::Card& card) {
   const gpu::FrontEndTiming& front_end = card.timing->front_end;
   const gpu::Price& price = card.timing->price_of(lowered.kind);
@@ -91,6 +107,9 @@ Code::Code(const ir::Kernel& ir_kernel, const lower::Kernel& lowered, const gpu:
       operation.route = expected_route(each, kernel);
       operation.line = address / fetch.instruction_l1.line_bytes;
       if (!each.subroutine) address += fetch.operation_bytes;
+      operation.takes_a_pass =
+          card.timing->shared.l1_lines_per_pass != 0 && (each.access || each.kind == OperationClass::Shuffle);
+      if (each.kind == OperationClass::Convergence) operation.groups = groups_of(kernel.instructions[each.pc]);
       operation.first_register = registers.size();
       registers.insert(registers.end(), each.reads.begin(), each.reads.begin() + operation.reads);
       registers.insert(registers.end(), each.writes.begin(), each.writes.begin() + operation.writes);

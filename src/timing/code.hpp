@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,11 +19,19 @@ inline constexpr unsigned kRoutes = static_cast<unsigned>(Route::Texture) + 1;
 
 Route route_of(ir::Space space);
 
+/// What an operation does with its warp's groups of asynchronous copies.
+struct AsyncGroups {
+  bool commits = false;
+  std::optional<std::uint8_t> waits_until;  ///< So many are left pending.
+};
+
 /// A machine operation with its price on one card: all that issuing it needs, looked up once.
 struct Operation {
   gpu::OperationClass kind = gpu::OperationClass::Move;
   gpu::Pipe pipe = gpu::Pipe::Sp;
   bool may_use_sfu = false;   ///< A multiply, which goes to the SFUs when the SPs are busy.
+  bool takes_a_pass = false;  ///< Over the banks of shared memory, even if it has no access.
+  AsyncGroups groups;
   Route route = Route::None;  ///< As far as the code tells; a generic access may go elsewhere.
   Stall pause_reason = Stall::ArithmeticResult;
   std::uint8_t reads = 0;

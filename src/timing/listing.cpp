@@ -82,7 +82,7 @@ std::uint32_t flops_of(const lower::Operation& operation, const ir::Instruction&
 
 results::Unit unit_of(gpu::Pipe pipe) {
   using enum results::Unit;
-  constexpr results::Unit kUnitOfPipe[gpu::kPipes] = {Sp, Integer, Double, Sfu, Tensor, LoadStore, None};
+  constexpr results::Unit kUnitOfPipe[gpu::kPipes] = {Sp, Sp, Integer, Double, Sfu, Tensor, LoadStore, None};
   return kUnitOfPipe[static_cast<std::size_t>(pipe)];
 }
 

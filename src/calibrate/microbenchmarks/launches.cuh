@@ -104,5 +104,8 @@ inline void measure_bus(const Bench& bench) {
   const double least = copy(4);
   figure("bus.latency", least, "microseconds");
   figure("bus.bandwidth", kBytes / (copy(kBytes) - least) / 1000, "GB/s");
+  const double back =
+      microseconds([&] { require(cudaMemcpyAsync(pinned, bench.arena, kBytes, cudaMemcpyDeviceToHost)); });
+  figure("bus.bandwidth_back", kBytes / (back - least) / 1000, "GB/s");
   require(cudaFreeHost(pinned));
 }

@@ -114,6 +114,26 @@ static __global__ void __launch_bounds__(1024) local_stores(int laps, unsigned m
   if (array[mask] == 0x12345678) *sink = 1;
 }
 
+/// Each thread changes the first fields of a structure that is a sector long.
+template <int kFields>
+__global__ void __launch_bounds__(1024) update_fields(unsigned* base, unsigned words, int laps) {
+  for (int lap = 0; lap < laps; lap++) {
+    unsigned* const fields = base + ((lap * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x) * 8 % words;
+    unsigned values[kFields];
+    for (int field = 0; field < kFields; field++) values[field] = fields[field];
+    for (int field = 0; field < kFields; field++) fields[field] = values[field] + 1;
+  }
+}
+
+template <int kFields>
+double update_cycles(const Bench& bench) {
+  constexpr unsigned kWords = 4 << 20;
+  const double lap = cycles_each(bench, 64, [&](int laps) {
+    update_fields<kFields><<<2 * bench.sms, 1024>>>(reinterpret_cast<unsigned*>(bench.arena), kWords, laps);
+  });
+  return lap / (64.0 * bench.sms);
+}
+
 inline void measure_l2(const Bench& bench) {
   const auto report = [](const std::string& name, double cycles) { figure(name, cycles, "cycles an access"); };
   constexpr unsigned kFits = 8 << 20;
@@ -132,6 +152,8 @@ inline void measure_l2(const Bench& bench) {
   report("l2.store_two_sectors", access_cycles<Use::Store>(bench, blocks, {kFits, 64, 2048}));
   report("l2.store_every_line", access_cycles<Use::Store>(bench, blocks, {kFits, 128, 4096}));
   report("l2.store_three_fields", access_cycles<Use::StoreFields>(bench, blocks, {kFits, 32, 1024}));
+  report("l2.update_one_field", update_cycles<1>(bench));
+  report("l2.update_three_fields", update_cycles<3>(bench));
   report("l2.atomic", access_cycles<Use::Reduce>(bench, blocks, {kFits, 4, 128}));
   report("l2.atomic_scattered", access_cycles<Use::Reduce>(bench, blocks, {kFits, 0, 4, 1, true}));
   report("l2.atomic_one_word", access_cycles<Use::Reduce>(bench, blocks, {4, 0, 0}, 1));

@@ -67,6 +67,13 @@ struct GpusOptions {
 };
 Ending gpus(const GpusOptions& options);
 
+struct CalibrateOptions {
+  std::string output = "-";
+  std::string record;
+  std::string from;  ///< A record to read, in place of measuring.
+};
+Ending calibrate(const CalibrateOptions& options);
+
 Ending doctor();
 
 }  // namespace warpsim::cli

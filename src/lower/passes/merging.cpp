@@ -134,13 +134,16 @@ void merge_accesses(Code& code) {
 }
 
 void combine_atomics(Code& code) {
+  constexpr std::uint8_t kPassesOfSwapLoop = 4;  // the microbenchmark shared.float_atomic
   const ir::Uniformity uniformity(code.kernel);
   code.each_node([&](Node& node) {
     const ir::Instruction& origin = code.origin(node);
+    if (node.mnemonic == "atom.shared.float") node.access->repeats = kPassesOfSwapLoop;
     if (node.mnemonic != "atom" || origin.operation != ir::Operation::Add || !ir::is_integer(origin.type())) return;
-    if (!uniformity.is_uniform(origin.sources[0])) return;
-    node.mnemonic = "atom.combined";
-    node.access->combined = true;
+    const bool counts =
+        node.space == ir::Space::Shared && node.results.empty() && node.sources.back() == Source::immediate(1);
+    node.access->combined = counts || uniformity.is_uniform(origin.sources[0]);
+    if (node.access->combined && !counts) node.mnemonic = "atom.combined";
   });
 }
 

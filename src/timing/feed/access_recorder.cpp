@@ -67,7 +67,9 @@ void AccessRecorder::record(const Owner& owner, const events::Access& access) {
   for (const AccessUser& user : code_.instructions[access.site.pc].users) {
     const std::uint32_t bytes = user.access.bytes != 0 ? user.access.bytes : access.size;
     Addresses addresses{access.addresses, access.site.lanes, std::bit_ceil(std::min(bytes, kWidestAccess))};
-    if (user.access.combined) addresses.lanes = lane_bit(first_lane(addresses.lanes));
+    if (user.access.combined && access.space == ir::Space::Global) {
+ addresses.lanes = lane_bit(first_lane(addresses.lanes));
+ }
     LaneAddresses shifted;
     if (user.access.offset != 0) {
       for (unsigned lane = 0; lane < kWarpSize; ++lane) shifted[lane] = addresses[lane] + user.access.offset;
@@ -75,7 +77,7 @@ void AccessRecorder::record(const Owner& owner, const events::Access& access) {
     }
     const Access entry = entry_for(owner.trace, user.operation, route_of(access.space), access.kind, addresses.lanes);
     if (entry.route == Route::Shared) {
-      record_shared(owner, entry, addresses);
+      record_shared(owner, entry, addresses, user.access);
     } else if (entry.route == Route::Constant) {
       record_constant(owner, entry, addresses);
     } else if (access.space == ir::Space::Local) {
@@ -95,8 +97,10 @@ void AccessRecorder::record(const Owner& owner, const events::Access& access) {
   }
 }
 
-void AccessRecorder::record_shared(const Owner& owner, Access entry, const Addresses& addresses) {
-  entry.passes = bank_passes(timing_.shared, addresses, entry.kind == AccessKind::Atomic);
+void AccessRecorder::record_shared(const Owner& owner, Access entry, const Addresses& addresses,
+                                   const lower::Access& how) {
+  entry.passes = bank_passes(timing_.shared, addresses, entry.kind == AccessKind::Atomic && !how.combined);
+  entry.passes = {entry.passes.taken * how.repeats, entry.passes.fewest * how.repeats};
   if (without_ == Cause::BankConflicts) entry.passes.taken = entry.passes.fewest;
   finish_passes(owner.trace, entry, addresses);
 }
@@ -208,6 +212,10 @@ void AccessRecorder::finish_passes(Trace& trace, const Access& entry, const Addr
 
 void AccessRecorder::finish_transactions(Trace& trace, Access entry, const Addresses& addresses, std::uint32_t fewest) {
   entry.transactions = trace.transactions.size() - entry.first_transaction;
+  entry.lane_bytes = std::min(addresses.bytes, 255U);
+  if (timing_.shared.l1_lines_per_pass != 0) {
+    entry.l1_passes = std::min(l1_passes(timing_.shared, addresses, trace.transactions_of(entry)), 255U);
+  }
   trace.accesses.push_back(entry);
   count(entry.operation, addresses, {entry.transactions, fewest}, bytes_from(trace, entry.first_transaction));
 }

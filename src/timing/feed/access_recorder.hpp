@@ -41,7 +41,7 @@ class AccessRecorder {
   void record_spill(const Owner& owner, const AccessUser& spill, LaneMask lanes);
 
  private:
-  void record_shared(const Owner& owner, Access entry, const Addresses& addresses);
+  void record_shared(const Owner& owner, Access entry, const Addresses& addresses, const lower::Access& how);
   void record_constant(const Owner& owner, Access entry, const Addresses& addresses);
   void record_global(const Owner& owner, Access entry, const Addresses& addresses);
   void record_local(const Owner& owner, Access entry, const Addresses& addresses);

@@ -3,6 +3,7 @@
 // What the lanes' addresses of one access cost: transactions in global memory, passes in shared and constant memory.
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/lanes.hpp"
@@ -37,6 +38,9 @@ struct Passes {
 
 /// Over the banks of shared memory. The lanes of an atomic access cannot share a pass even if they share a word.
 Passes bank_passes(const gpu::SharedTiming& shared, const Addresses& access, bool atomic = false);
+
+/// Of a global access, over the banks that the L1 has in common with shared memory.
+std::uint32_t l1_passes(const gpu::SharedTiming& shared, const Addresses& access, std::span<const Transaction> sectors);
 
 /// Through the constant cache: one for each distinct address in a request.
 Passes constant_passes(const gpu::SharedTiming& shared, const Addresses& access);

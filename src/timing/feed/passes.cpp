@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/rounding.hpp"
 #include "timing/feed/addresses.hpp"
@@ -125,6 +126,24 @@ Passes bank_passes(const gpu::SharedTiming& shared, const Addresses& access, boo
     passes.fewest += 1;
   });
   return passes;
+}
+
+std::uint32_t l1_passes(const gpu::SharedTiming& shared, const Addresses& access,
+                        std::span<const Transaction> sectors) {
+  const std::uint32_t row_bytes = shared.banks * kWordBytes;
+  const std::uint32_t moved = sectors.size() * kSectorBytes;
+  std::uint64_t banks_used = 0;
+  std::uint32_t lines = 1;
+  for (std::size_t index = 0; index < sectors.size(); ++index) {
+    banks_used |= std::uint64_t{1} << sectors[index].address % row_bytes / kSectorBytes;
+    lines += index != 0 && (sectors[index].address ^ sectors[index - 1].address) >= row_bytes ? 1 : 0;
+  }
+  // The common cases: every byte is wanted, or no two sectors share a bank.
+  const bool is_plain = access.bytes_wanted() == moved ||
+                        (access.bytes <= kWordBytes && std::cmp_equal(std::popcount(banks_used), sectors.size()));
+  const std::uint32_t passes =
+      is_plain || access.bytes > kSectorBytes ? divide_up(moved, row_bytes) : bank_passes(shared, access).taken;
+  return std::max(passes, divide_up(lines, shared.l1_lines_per_pass));
 }
 
 Passes constant_passes(const gpu::SharedTiming& shared, const Addresses& access) {

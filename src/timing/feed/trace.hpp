@@ -17,6 +17,8 @@ struct Access {
   events::AccessKind kind = events::AccessKind::Load;
   bool local = false;
   std::uint8_t lanes = 0;
+  std::uint8_t lane_bytes = 0;  ///< Of a global or local access, as is the next.
+  std::uint8_t l1_passes = 0;
   Passes passes;  ///< In shared or constant memory. Of a global atomic: the turns that its lanes take.
   std::uint32_t first_transaction = 0;
   std::uint32_t transactions = 0;

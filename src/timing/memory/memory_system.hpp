@@ -23,6 +23,7 @@ struct MemoryRequest {
   std::uint32_t lanes = 0;                       ///< How many take part.
   std::uint32_t turns = 1;                       ///< Of an atomic: the most lanes that share one address.
   const ir::Instruction* instruction = nullptr;  ///< For its order, scope and cache hints.
+  std::uint32_t lane_bytes = 4;
 };
 
 /// Everything between the SMs and the DRAM. The card's `global.path` says which kind it is.

@@ -57,7 +57,8 @@ class BackEnd {
 
 constexpr Stall busy_stall(gpu::Pipe pipe) {
   using enum Stall;
-  constexpr Stall kOfPipe[gpu::kPipes] = {SpBusy, IntegerBusy, DoubleBusy, SfuBusy, TensorBusy, MemoryBusy, NotPicked};
+  constexpr Stall kOfPipe[gpu::kPipes] = {SpBusy,  SpBusy,     IntegerBusy, DoubleBusy,
+                                          SfuBusy, TensorBusy, MemoryBusy,  NotPicked};
   return kOfPipe[static_cast<std::size_t>(pipe)];
 }
 

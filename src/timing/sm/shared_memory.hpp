@@ -20,9 +20,10 @@ class SharedMemory {
       : pass_(ticks_of(timing.pass_cycles)),
         replay_(ticks_of(timing.replay_cycles)),
         atomic_turn_(Cycles(timing.atomic_cycles)),
-        latency_(timing.latency) {}
+        latency_(timing.latency),
+        backlog_(timing.backlog_cycles) {}
 
-  Cycles free_at() const { return Cycles(free_at_.count() / kTicksPerCycle); }
+  Cycles free_at() const { return Cycles(free_at_.count() / kTicksPerCycle) - backlog_; }
   Ticks busy() const { return busy_; }
 
   Service serve(const Access& access, Cycles now) {
@@ -36,12 +37,22 @@ class SharedMemory {
     return {whole_cycles(start - now + conflict * conflicts) + latency_, whole_cycles(replay_ * conflicts)};
   }
 
+  /// Lends the banks to the L1, or to a shuffle. Returns how much later than now the last pass starts.
+  Cycles lend(std::uint32_t passes, Cycles now) {
+    free_at_ = std::max<Ticks>(now, free_at_) + pass_ * passes;
+    lent_ += pass_ * passes;
+    return whole_cycles(free_at_ - pass_ - now);
+  }
+  Ticks lent() const { return lent_; }
+
  private:
   Ticks pass_;
   Ticks replay_;
   Ticks atomic_turn_;
   Cycles latency_;
+  Cycles backlog_;
   Ticks free_at_;
+  Ticks lent_;
   Ticks busy_;
 };
 

@@ -67,6 +67,7 @@ void Sm::start(Warp& warp, Cycles first_issue) {
   warp.started = first_issue;
   warp.line = kNoLine;
   warp.stores = {};
+  warp.copies.clear();
   if (log_ != nullptr) log_->start_warp(warp);
   prepare(warp, {first_issue, 0, Stall::NoWarp}, first_issue);
   simulation_.agenda.set(index_, earliest().front_end.next_cycle());
@@ -85,7 +86,8 @@ inline Cycles Sm::free_at(Route route) const {
     case Route::Shared:
       return shared_.free_at();
     case Route::Memory:
-      return simulation_.memory.room_at(index_);
+      return std::max(simulation_.memory.room_at(index_),
+                      timing_.shared.l1_lines_per_pass != 0 ? shared_.free_at() : Cycles());
     case Route::Texture:
       return std::max(tex_.room_at(), simulation_.memory.room_at(index_));
     default:
@@ -149,9 +151,12 @@ void Sm::issue(Scheduler& scheduler, Warp& warp, Cycles now) {
     warp.accesses = warp.stream.trace.opening_accesses(id);
   }
   if (operation.kind == OperationClass::Fence) pause.extend({warp.stores.until, id, Stall::Fence});
+  if (operation.groups.commits) warp.copies.commit(warp.stores);
+  if (operation.groups.waits_until) pause.extend(warp.copies.await(*operation.groups.waits_until));
 
   Service service{{now + operation.latency, id, Stall::ArithmeticResult}, scheduler.back_end.hold_on(operation, pipe)};
   for (const Access& access : warp.accesses) serve(warp, operation, access, now, service);
+  if (operation.takes_a_pass && warp.accesses.empty()) service.result.until += shared_.lend(1, now);
   scheduler.back_end.take(pipe, id, now, service.hold, service.replays);
   registers_.write(warp.slot, code_.writes_of(operation), service.result);
   if (log_ != nullptr) log_->add(warp, {now, id, lanes, pipe, service.hold + service.replays}, busy_stall(warp.route));
@@ -175,7 +180,7 @@ void Sm::serve(Warp& warp, const Operation& operation, const Access& access, Cyc
     }
     case Route::Constant: {
       const Cycles replays =
-          whole_cycles(ticks_of(timing_.shared.pass_cycles) * (access.passes.taken - access.passes.fewest));
+          whole_cycles(ticks_of(timing_.constant.pass_cycles) * (access.passes.taken - access.passes.fewest));
       service.hold += replays;
       for (const Transaction sector : transactions) {
         service.result.extend(
@@ -190,8 +195,10 @@ void Sm::serve(Warp& warp, const Operation& operation, const Access& access, Cyc
                                   transactions,
                                   access.lanes,
                                   access.passes.taken,
-                                  &code_.kernel.instructions[operation.pc]};
-      const Wait over{simulation_.memory.access(request, now) + operation.latency, id, Stall::MemoryResult};
+                                  &code_.kernel.instructions[operation.pc],
+                                  access.lane_bytes};
+      const Cycles banks = access.l1_passes != 0 ? shared_.lend(access.l1_passes, now) : Cycles();
+      const Wait over{simulation_.memory.access(request, now) + banks + operation.latency, id, Stall::MemoryResult};
       (operation.writes == 0 ? warp.stores : service.result).extend(over);
       break;
     }
@@ -230,6 +237,7 @@ void Sm::prepare(Warp& warp, Wait wait, Cycles now) {
     warp.accesses = trace.current_accesses();
     if (!warp.accesses.empty()) warp.route = warp.accesses.front().route;
   }
+  if (operation.takes_a_pass && warp.route == Route::None) warp.route = Route::Shared;
   warp.reaches_outside = leaves_the_sm(warp.route);
   if (trace.at_timed()) {
     warp.route = operation.route;
@@ -258,12 +266,13 @@ void Sm::retire(Warp& warp, Cycles now) {
 }
 
 void Sm::release(ResidentCluster& cluster, Cycles now) {
-  const Cycles open = now + Cycles(timing_.price_of(OperationClass::Barrier).latency);
+  Cycles open = now + Cycles(timing_.price_of(OperationClass::Barrier).latency);
   do {
     for (Warp* const warp : cluster.warps) {
       if (!warp->parked || cluster.stepper->is_waiting(warp->stream.index)) continue;
       warp->parked = false;
       warp->sm->prepare(*warp, {open, warp->wait.blame, Stall::Barrier}, now);
+      open += Cycles(timing_.front_end.barrier_cycles);
       if (warp->sm != this) simulation_.agenda.set(warp->sm->index_, warp->sm->earliest().front_end.next_cycle());
     }
   } while (simulation_.feed.take_release());
@@ -275,10 +284,12 @@ void Sm::report(results::LaunchProfile& profile) const {
   for (const Scheduler& scheduler : schedulers_) {
     for (std::size_t index = 0; index + 1 < gpu::kPipes; ++index) {
       const auto pipe = static_cast<gpu::Pipe>(index);
-      use.busy_cycles[unit_of(pipe)] += scheduler.back_end.busy(pipe).in_cycles() / schedulers_.size();
+      const double share = pipe == gpu::Pipe::Multiplier ? 1.0 * timing_.units.multiplier / simulation_.card.sm.sps : 1;
+      use.busy_cycles[unit_of(pipe)] += share * scheduler.back_end.busy(pipe).in_cycles() / schedulers_.size();
     }
   }
   use.busy_cycles[Unit::Shared] = shared_.busy().in_cycles();
+  use.busy_cycles[Unit::LoadStore] = std::max(use.busy_cycles[Unit::LoadStore], shared_.lent().in_cycles());
   use.busy_cycles[Unit::Texture] = tex_busy_.in_cycles();
   add(profile.constant_cache, constants_.use());
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -13,6 +15,22 @@ namespace warpsim::timing {
 
 class Sm;
 struct ResidentCluster;
+
+/// When each of a warp's latest groups of asynchronous copies arrives.
+class CopyGroups {
+ public:
+  void clear() { count_ = 0; }
+  void commit(const Wait& arrival) { groups_[count_++ % groups_.size()] = arrival; }
+
+  /// Until no more than `pending` groups are on their way.
+  Wait await(std::size_t pending) const {
+    return pending < std::min(count_, groups_.size()) ? groups_[(count_ - 1 - pending) % groups_.size()] : Wait{};
+  }
+
+ private:
+  std::array<Wait, 8> groups_{};
+  std::size_t count_ = 0;
+};
 
 /// Statement 3: the 32 threads that one instruction is applied to. Each stands in one of an SM's places for warps.
 struct Warp {
@@ -33,6 +51,7 @@ struct Warp {
   Sm* sm = nullptr;
   ResidentCluster* cluster = nullptr;
   Stream stream;
+  CopyGroups copies;
 };
 
 /// Room for one block on one SM.
