@@ -1,0 +1,1 @@
+warpsim_python_tests()
