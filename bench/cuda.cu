@@ -35,11 +35,12 @@ __global__ void tensor(float* c, const float* halves, int n) {
 
 class Cuda {
  public:
-  Cuda(const Workload& workload, const std::vector<float>& input) : workload_(workload), bytes_(input.size() * sizeof(float)) {
-    const std::map<std::string, Kernel> kernels{{"saxpy", saxpy},         {"matmul", matmul},   {"reduce", reduce},
-                                                {"mandelbrot", mandelbrot}, {"stencil", stencil}, {"sort", sort},
-                                                {"histogram", histogram}, {"transcendental", transcendental},
-                                                {"tensor", tensor},       {"tiny", tiny}};
+  Cuda(const Workload& workload, const std::vector<float>& input)
+      : workload_(workload), bytes_(input.size() * sizeof(float)) {
+    const std::map<std::string, Kernel> kernels{
+        {"saxpy", saxpy},     {"matmul", matmul}, {"reduce", reduce},       {"mandelbrot", mandelbrot},
+        {"stencil", stencil}, {"sort", sort},     {"histogram", histogram}, {"transcendental", transcendental},
+        {"tensor", tensor},   {"tiny", tiny}};
     kernel_ = kernels.at(workload.kernel);
     require(cudaMalloc(&in_, bytes_));
     require(cudaMalloc(&out_, bytes_));
@@ -60,7 +61,8 @@ class Cuda {
 
   void launch() {
     const Shape shape = workload_.shape;
-    kernel_<<<dim3(shape.blocks_x, shape.blocks_y), dim3(shape.threads_x, shape.threads_y)>>>(out_, in_, workload_.size);
+    kernel_<<<dim3(shape.blocks_x, shape.blocks_y), dim3(shape.threads_x, shape.threads_y)>>>(out_, in_,
+                                                                                              workload_.size);
   }
 
   void finish() {

@@ -65,9 +65,7 @@ class Emitter {
 
   Value intrinsic(std::string_view name, const std::vector<Value>& operands, std::string_view more = "") {
     const unsigned bits = operands[0].bits;
-    return out_.apply(bits, operands, [&](Types t, const Names& x) {
-      return call(name, t.integer(bits), x, more);
-    });
+    return out_.apply(bits, operands, [&](Types t, const Names& x) { return call(name, t.integer(bits), x, more); });
   }
 
   std::string call(std::string_view name, const std::string& type, const Names& operands, std::string_view more = "") {
@@ -165,7 +163,8 @@ class Emitter {
     }
     const Value clamped = frame_.resize(intrinsic("umin", {count, immediate(32, bits_ - 1)}), bits_, false);
     if (!is_left && is_signed_) return binary("ashr", value, clamped);
-    return select(test("ult", count, immediate(32, bits_)), binary(is_left ? "shl" : "lshr", value, clamped), immediate(bits_, 0));
+    return select(test("ult", count, immediate(32, bits_)), binary(is_left ? "shl" : "lshr", value, clamped),
+                  immediate(bits_, 0));
   }
 
   Result logic() {
@@ -187,7 +186,8 @@ class Emitter {
 
   Names as_reals(Types t, const Names& bits, unsigned width) {
     Names reals;
-    for (const std::string& each : bits) reals.push_back(out_.let("bitcast {} {} to {}", t.integer(width), each, t.real(width)));
+    for (const std::string& each : bits)
+      reals.push_back(out_.let("bitcast {} {} to {}", t.integer(width), each, t.real(width)));
     return reals;
   }
 
@@ -202,12 +202,13 @@ class Emitter {
 
   /// `name` is an instruction of LLVM's or, from `llvm.` on, an intrinsic. In double precision a NaN result is the last
   /// NaN among the operands in `nan_order`.
-  Value real_operation(std::string_view name, const std::vector<Value>& operands, std::initializer_list<unsigned> nan_order) {
+  Value real_operation(std::string_view name, const std::vector<Value>& operands,
+                       std::initializer_list<unsigned> nan_order) {
     Value result = out_.apply(bits_, operands, [&](Types t, const Names& x) {
       const Names reals = as_reals(t, x, bits_);
-      const std::string real = name.starts_with("llvm.")
-                                   ? call(name.substr(5), t.real(bits_), reals)
-                                   : out_.let("{} {} {}{}", name, t.real(bits_), reals[0], x.size() > 1 ? ", " + reals[1] : "");
+      const std::string real = name.starts_with("llvm.") ? call(name.substr(5), t.real(bits_), reals)
+                                                         : out_.let("{} {} {}{}", name, t.real(bits_), reals[0],
+                                                                    x.size() > 1 ? ", " + reals[1] : "");
       return out_.let("bitcast {} {} to {}", t.real(bits_), real, t.integer(bits_));
     });
     result.has_host_nans = bits_ == 32;
@@ -221,7 +222,8 @@ class Emitter {
   Result real() {
     const bool to_nearest = instruction_.rounding == ir::Rounding::None || instruction_.rounding == ir::Rounding::Rn;
     if (!to_nearest || !has_only({})) return std::nullopt;
-    const Value one = immediate(bits_, bits_ == 32 ? std::bit_cast<std::int32_t>(1.0F) : std::bit_cast<std::int64_t>(1.0));
+    const Value one =
+        immediate(bits_, bits_ == 32 ? std::bit_cast<std::int32_t>(1.0F) : std::bit_cast<std::int64_t>(1.0));
     switch (instruction_.opcode) {
         // clang-format off
       case Opcode::Add: return real_operation("fadd", {real_source(0), real_source(1)}, {0, 1});
@@ -239,14 +241,16 @@ class Emitter {
   }
 
   Result compare() {
-    constexpr std::array kOfReals{"", "oeq", "one", "olt", "ole", "ogt", "oge", "ueq", "une", "ult", "ule", "ugt", "uge", "ord", "uno"};
+    constexpr std::array kOfReals{"",    "oeq", "one", "olt", "ole", "ogt", "oge", "ueq",
+                                  "une", "ult", "ule", "ugt", "uge", "ord", "uno"};
     const Type type = instruction_.type();
     if (sources() != 2 || !has_only({})) return std::nullopt;
     const std::string_view condition = kOfReals[static_cast<unsigned>(instruction_.comparison)];
     if (type == Type::F32 || type == Type::F64) return compare_reals(condition, real_source(0), real_source(1));
     if (ir::is_float(type)) return std::nullopt;
     const char* sign = is_signed_ ? "s" : "u";
-    return test(fmt::format("{}{}", instruction_.comparison <= ir::Comparison::Ne ? "" : sign, condition.substr(1)), source(0), source(1));
+    return test(fmt::format("{}{}", instruction_.comparison <= ir::Comparison::Ne ? "" : sign, condition.substr(1)),
+                source(0), source(1));
   }
 
   Result convert() {
@@ -257,7 +261,8 @@ class Emitter {
     if (ir::is_integer(to) && bits_ >= 8) return frame_.resize(source(0, from_bits), bits_, ir::is_signed(from));
     if ((to != Type::F32 && to != Type::F64) || instruction_.rounding != ir::Rounding::Rn) return std::nullopt;
     return out_.apply(bits_, {source(0, from_bits)}, [&](Types t, const Names& x) {
-      const std::string real = out_.let("{} {} {} to {}", ir::is_signed(from) ? "sitofp" : "uitofp", t.integer(from_bits), x[0], t.real(bits_));
+      const std::string real = out_.let("{} {} {} to {}", ir::is_signed(from) ? "sitofp" : "uitofp",
+                                        t.integer(from_bits), x[0], t.real(bits_));
       return out_.let("bitcast {} {} to {}", t.real(bits_), real, t.integer(bits_));
     });
   }
@@ -281,7 +286,9 @@ class Emitter {
 
 bool emit_arithmetic(Frame& frame, const ir::Instruction& instruction) {
   const unsigned bits = ir::bits_of(instruction.type());
-  if (instruction.destinations.size() != 1 || !input_of(frame.code, instruction.destinations[0]) || bits == 0 || bits > 64) return false;
+  if (instruction.destinations.size() != 1 || !input_of(frame.code, instruction.destinations[0]) || bits == 0 ||
+      bits > 64)
+    return false;
   const Result result = Emitter(frame, instruction).emit();
   if (result) frame.write(instruction.destinations[0], *result, ir::is_signed(instruction.type()));
   return result.has_value();

@@ -8,7 +8,8 @@ namespace {
 constexpr std::int64_t kCardNan = 0x7fffffff;
 
 std::int64_t wrapped(unsigned bits, std::int64_t value) {
-  return bits == 1 ? value & 1 : static_cast<std::int64_t>(static_cast<std::uint64_t>(value) << (64 - bits)) >> (64 - bits);
+  return bits == 1 ? value & 1
+                   : static_cast<std::int64_t>(static_cast<std::uint64_t>(value) << (64 - bits)) >> (64 - bits);
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ Value immediate(unsigned bits, std::int64_t value) {
   return result;
 }
 
-std::string vector_constant(unsigned count, std::string_view type, const std::function<std::int64_t(unsigned)>& element) {
+std::string vector_constant(unsigned count, std::string_view type,
+                            const std::function<std::int64_t(unsigned)>& element) {
   std::string text = fmt::format("<{} x {}> <", count, type);
   for (unsigned n = 0; n < count; ++n) text += fmt::format("{} {}{}", type, element(n), n + 1 < count ? ", " : ">");
   return text;
@@ -67,7 +69,8 @@ std::string Builder::spread(const Value& value) {
 
   std::array<std::string, 2> halves{splat(16, type, value.names[0]), splat(16, type, value.names[1])};
   if (value.shape.stride != 0) {
-    const std::string steps = vector_constant(16, type, [&](unsigned lane) { return std::int64_t{value.shape.stride} * lane; });
+    const std::string steps =
+        vector_constant(16, type, [&](unsigned lane) { return std::int64_t{value.shape.stride} * lane; });
     for (std::string& half : halves) half = let("add {}, {}", steps, half);
   }
   return let("shufflevector <16 x {0}> {1}, <16 x {0}> {2}, {3}", type, halves[0], halves[1],
@@ -84,7 +87,8 @@ Value Builder::settle(const Value& value) {
   return apply(32, {value}, [&](Types types, const Names& bits) {
     const std::string real = let("bitcast {} {} to {}", types.integer(32), bits[0], types.real(32));
     const std::string is_nan = let("fcmp uno {0} {1}, {1}", types.real(32), real);
-    return let("select {0} {1}, {2} {3}, {2} {4}", types.integer(1), is_nan, types.integer(32), types.constant(32, kCardNan), bits[0]);
+    return let("select {0} {1}, {2} {3}, {2} {4}", types.integer(1), is_nan, types.integer(32),
+               types.constant(32, kCardNan), bits[0]);
   });
 }
 

@@ -77,6 +77,7 @@ Value varying(unsigned bits, const std::string& name);
 Value immediate(unsigned bits, std::int64_t value);
 
 /// `<COUNT x TYPE> <TYPE element(0), ...>`
-std::string vector_constant(unsigned count, std::string_view type, const std::function<std::int64_t(unsigned)>& element);
+std::string vector_constant(unsigned count, std::string_view type,
+                            const std::function<std::int64_t(unsigned)>& element);
 
 }  // namespace warpsim::jit

@@ -67,7 +67,9 @@ class Compiler {
 
 class Background {
  public:
-  Background() { start_thread("warpsim-jit", [this] { serve(); }); }
+  Background() {
+    start_thread("warpsim-jit", [this] { serve(); });
+  }
 
   void post(std::function<void()> job) {
     const std::lock_guard lock(mutex_);

@@ -35,7 +35,8 @@ Home home_of(const exec::Code& code, InputId id) {
 
 std::optional<InputId> input_of(const exec::Code& code, const ir::Operand& operand) {
   if (operand.is_register() && home_of(code, operand.index).bits <= 64) return operand.index;
-  const exec::SpecialRow* row = operand.kind == ir::OperandKind::Special ? find_row(code.thread_rows, operand) : nullptr;
+  const exec::SpecialRow* row =
+      operand.kind == ir::OperandKind::Special ? find_row(code.thread_rows, operand) : nullptr;
   if (row == nullptr) return std::nullopt;
   return code.registers.size() + (row - code.thread_rows.data());
 }
@@ -65,7 +66,8 @@ WarpLayout::WarpLayout(const exec::Warp& warp)
       block(distance(&warp, &warp.home)),
       windows(distance(warp.home, &warp.home->windows.all)) {}
 
-Frame::Frame(const exec::Code& of, const WarpLayout& layout, bool whole_warp) : code(of), warp(layout), is_whole(whole_warp) {
+Frame::Frame(const exec::Code& of, const WarpLayout& layout, bool whole_warp)
+    : code(of), warp(layout), is_whole(whole_warp) {
   out.line("%registers = load ptr, ptr {}", field("%warp", warp.banks + exec::Slot::Registers * sizeof(void*)));
   out.line("%block_wide = load ptr, ptr {}", field("%warp", warp.banks + exec::Slot::BlockWide * sizeof(void*)));
   out.line("%block = load ptr, ptr {}", field("%warp", warp.block));
@@ -147,7 +149,8 @@ Value Frame::resize(const Value& value, unsigned bits, bool is_signed) {
   if (bits == value.bits) return value;
   const char* extend = is_signed ? "sext" : "zext";
   const auto convert = [&](Types types, const Builder::Names& names) {
-    return out.let("{} {} {} to {}", bits < value.bits ? "trunc" : extend, types.integer(value.bits), names[0], types.integer(bits));
+    return out.let("{} {} {} to {}", bits < value.bits ? "trunc" : extend, types.integer(value.bits), names[0],
+                   types.integer(bits));
   };
   if (value.shape.stride == 0 || bits < 32) return out.apply(bits, {value}, convert);
 
@@ -189,7 +192,8 @@ std::string Frame::load_as(InputId id, Shape shape) {
   if (shape == kVarying) return "true";
   const Home home = home_of(code, id);
   const auto lane_value = [&](const std::string& lane) {
-    return out.let("load i{}, ptr {}", home.bits, out.let("getelementptr i{}, ptr {}, i64 {}", std::max(home.bits, 32U), row(home.slot), lane));
+    return out.let("load i{}, ptr {}", home.bits,
+                   out.let("getelementptr i{}, ptr {}, i64 {}", std::max(home.bits, 32U), row(home.slot), lane));
   };
 
   Value value{shape, home.bits};
@@ -197,7 +201,8 @@ std::string Frame::load_as(InputId id, Shape shape) {
     value = uniform(home.bits, home.bits == 1 ? any(whole) : lane_value(first_lane_));
   } else {
     for (unsigned n = 0; n < 2; ++n) {
-      const Value distance = resize(uniform(64, out.let("mul i64 {}, {}", halves[n].first, shape.stride)), home.bits, false);
+      const Value distance =
+          resize(uniform(64, out.let("mul i64 {}, {}", halves[n].first, shape.stride)), home.bits, false);
       const std::string first = lane_value(out.let("add i64 {}, {}", halves[n].first, 16 * n));
       value.names[n] = out.let("sub i{} {}, {}", home.bits, first, distance.names[0]);
     }

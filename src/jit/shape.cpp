@@ -9,7 +9,9 @@ void Observation::add(const exec::WarpState& warp, exec::Slot slot, unsigned bit
     return;
   }
   const unsigned spare = 64 - bits;
-  const auto at = [&](unsigned lane) { return bits > 32 ? warp.row<std::uint64_t>(slot)[lane] : warp.row<std::uint32_t>(slot)[lane]; };
+  const auto at = [&](unsigned lane) {
+    return bits > 32 ? warp.row<std::uint64_t>(slot)[lane] : warp.row<std::uint32_t>(slot)[lane];
+  };
   unsigned previous = first_lane(lanes);
   for (const unsigned lane : EachLane(lanes & (lanes - 1))) {
     const std::int64_t difference = static_cast<std::int64_t>((at(lane) - at(previous)) << spare) >> spare;

@@ -23,7 +23,8 @@ template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, void (*)(Handle)>;
 
 void require(LLVMErrorRef error) {
-  if (error != nullptr) throw std::runtime_error(Owned<char*>(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage).get());
+  if (error != nullptr)
+    throw std::runtime_error(Owned<char*>(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage).get());
 }
 
 void require(LLVMBool failed, char* const& message) {
@@ -45,7 +46,8 @@ LLVMTargetMachineRef machine_for(const char* processor) {
     LLVMTargetRef target = nullptr;
     char* message = nullptr;
     require(LLVMGetTargetFromTriple(kTriple, &target, &message), message);
-    machine = LLVMCreateTargetMachine(target, kTriple, processor, "", LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+    machine = LLVMCreateTargetMachine(target, kTriple, processor, "", LLVMCodeGenLevelDefault, LLVMRelocPIC,
+                                      LLVMCodeModelSmall);
   }
   return machine;
 }
@@ -58,7 +60,8 @@ std::string compile(const std::string& text, const char* processor) {
   LLVMMemoryBufferRef source = LLVMCreateMemoryBufferWithMemoryRange(text.c_str(), text.size(), "region", 1);
   require(LLVMParseIRInContext(context.get(), source, &module, &message), message);
   LLVMSetTarget(module, kTriple);
-  LLVMSetModuleDataLayout(module, Owned<LLVMTargetDataRef>(LLVMCreateTargetDataLayout(machine), LLVMDisposeTargetData).get());
+  LLVMSetModuleDataLayout(module,
+                          Owned<LLVMTargetDataRef>(LLVMCreateTargetDataLayout(machine), LLVMDisposeTargetData).get());
 
   const Owned<LLVMPassBuilderOptionsRef> options(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
   require(LLVMRunPasses(module, kPasses, machine, options.get()));
@@ -86,7 +89,8 @@ void* link(std::string_view object, const char* function) {
 
 extern "C" {
 
-[[gnu::visibility("default")]] extern const warpsim::jit::Plugin warpsim_llvm_plugin{warpsim::jit::compile, warpsim::jit::link};
+[[gnu::visibility("default")]] extern const warpsim::jit::Plugin warpsim_llvm_plugin{warpsim::jit::compile,
+                                                                                     warpsim::jit::link};
 
 /// The program may exit while a region is being compiled, so nothing in this library is ever destroyed.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the linker's --wrap gives the name

@@ -68,8 +68,8 @@ void AccessRecorder::record(const Owner& owner, const events::Access& access) {
     const std::uint32_t bytes = user.access.bytes != 0 ? user.access.bytes : access.size;
     Addresses addresses{access.addresses, access.site.lanes, std::bit_ceil(std::min(bytes, kWidestAccess))};
     if (user.access.combined && access.space == ir::Space::Global) {
- addresses.lanes = lane_bit(first_lane(addresses.lanes));
- }
+      addresses.lanes = lane_bit(first_lane(addresses.lanes));
+    }
     LaneAddresses shifted;
     if (user.access.offset != 0) {
       for (unsigned lane = 0; lane < kWarpSize; ++lane) shifted[lane] = addresses[lane] + user.access.offset;
