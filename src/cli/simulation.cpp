@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -57,8 +58,8 @@ class LaunchWatch {
       launch_seen_ = Clock::now();
     } else if (interruption_ && Clock::now() - *interruption_ > kGrace) {
       // Python, for one, acts on a signal only once the CUDA call has returned.
-      kill(launch->process, SIGKILL);
-      killed_a_process_ = true;
+      // A number from another namespace of processes could be anyone's here.
+      killed_a_process_ = getpgid(launch->process) == getpgrp() && kill(launch->process, SIGKILL) == 0;
       interruption_.reset();
     } else if (const std::chrono::duration<double> spent = Clock::now() - launch_seen_; spent > kQuietTime) {
       status_.show(fmt::format("warpsim: launch {}, {}% after {:.0f} s: {}", launch->number,

@@ -1,5 +1,6 @@
 """What the tests of the command share."""
 
+import os
 import subprocess
 
 import harness
@@ -20,6 +21,7 @@ class TestCase(harness.TestCase):
     def start(self, *arguments, **options):
         """In a process group of its own, with its output in pipes."""
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
+        options.setdefault("env", os.environ | {"TMPDIR": str(self.scratch)})  # a killed warpsim cannot tidy up
         process = subprocess.Popen([harness.WARPSIM, *map(str, arguments)], text=True, **(streams | options))
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)

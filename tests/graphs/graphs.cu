@@ -1,5 +1,5 @@
 // nvcc: -lineinfo
-// Graphs and capture, with each call's answer printed. An argument picks one part.
+// Graphs and capture, with each call's answer printed. graphs.out is from a real H200. An argument picks one part.
 #include <unistd.h>
 
 #include <atomic>

@@ -13,6 +13,11 @@ int main(int argc, char**) {
     const cudaKernelNodeParams kernel{reinterpret_cast<void*>(store), 1, 1, 0, arguments};
     cudaGraphAddKernelNode(&nodes[value], graph, nodes, argc > 1 ? value : 0, &kernel);
   }
+  // Memory that a graph frees is no leak, even though the graph is never destroyed.
+  cudaMemAllocNodeParams scratch{{cudaMemAllocationTypePinned, {}, {cudaMemLocationTypeDevice, 0}}, nullptr, 0, 4};
+  cudaGraphAddMemAllocNode(&nodes[0], graph, nullptr, 0, &scratch);
+  cudaGraphAddMemFreeNode(&nodes[1], graph, nodes, 1, scratch.dptr);
+
   cudaGraphExec_t executable;
   cudaGraphInstantiate(&executable, graph);
   cudaGraphLaunch(executable, nullptr);

@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "check/checker.hpp"
+#include "device/graph/memory.hpp"
 #include "device/grid/grid.hpp"
 #include "device/modes/mode.hpp"
 #include "device/modes/turn_lock.hpp"
@@ -113,7 +114,14 @@ class CheckMode final : public Mode {
     checker()->freed(address, work ? work->mark : nullptr);
   }
   void exported(std::uint64_t address) override { checker()->exported(address); }
-  void abandoned(const memory::Allocation& allocation) override { checker()->abandoned(allocation.range.begin); }
+  void abandoned(const memory::Allocation& allocation) override {
+    const auto of_graph = GraphMemory::at(allocation.range.begin);
+    if (of_graph && !of_graph->live()) {
+      freed(allocation.range.begin, nullptr);  // only its graph was keeping the address
+    } else {
+      checker()->abandoned(allocation.range.begin);
+    }
+  }
 
   bool free_refused(std::uint64_t address) override {
     checker()->free_refused(address);
