@@ -50,9 +50,9 @@ HostStack HostStack::here() {
   return stack;
 }
 
-results::HostTrace HostStack::trace(std::string title) const {
+results::HostTrace HostStack::trace(std::string title, std::string action) const {
   static const std::string own_object = frame_at(reinterpret_cast<std::uint64_t>(&frame_at))->object;
-  results::HostTrace trace{std::move(title)};
+  results::HostTrace trace{.title = std::move(title), .action = std::move(action)};
   for (const void* return_address : return_addresses_) {
     std::optional<results::HostFrame> call = frame_at(reinterpret_cast<std::uint64_t>(return_address) - 1);
     if (call && call->object != own_object) trace.frames.push_back(std::move(*call));

@@ -14,7 +14,7 @@ class HostStack {
   static HostStack here();
 
   /// Without warpsim's own frames.
-  results::HostTrace trace(std::string title) const;
+  results::HostTrace trace(std::string title, std::string action = {}) const;
 
   /// Equal for the same chain of calls.
   std::uint64_t hash() const;

@@ -78,7 +78,7 @@ Region* Transfer::region_of(const events::Pitched& range, const events::Extent& 
 
   const events::Work& work = *run_->work;
   process_.reporter.report({results::FindingKind::UseAfterFree, work.stack.hash(), 0}, 1, [&] {
-    results::Finding finding{.host_traces = {trace_of(work)}};
+    results::Finding finding{.host_traces = {trace_of(work, "submitted")}};
     name_region(finding, *region, range.address);
     finding.message = fmt::format("{} uses {} that has been freed", work.what, noun_for(*finding.memory));
     return finding;

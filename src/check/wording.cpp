@@ -71,8 +71,8 @@ results::FindingLocation location_in(const ir::Kernel& kernel, ir::Pc pc, std::s
           .action = std::move(action)};
 }
 
-results::HostTrace trace_of(const events::Work& work) {
-  return work.stack.trace(fmt::format("{} in {}, from", work.what, work.where));
+results::HostTrace trace_of(const events::Work& work, std::string action) {
+  return work.stack.trace(fmt::format("{} in {}, from", work.what, work.where), std::move(action));
 }
 
 void name_region(results::Finding& finding, const Region& region, std::uint64_t address) {

@@ -31,8 +31,8 @@ std::string overrun_of(const results::FindingMemory& memory);
 
 results::FindingLocation location_in(const ir::Kernel& kernel, ir::Pc pc, std::string action);
 
-/// The host's stack when it submitted the work.
-results::HostTrace trace_of(const events::Work& work);
+/// The host's stack when it submitted the work, with an `action` if that call is itself at fault.
+results::HostTrace trace_of(const events::Work& work, std::string action = {});
 
 /// Gives the finding its `memory`, and the host's stacks when that was allocated and freed.
 void name_region(results::Finding& finding, const Region& region, std::uint64_t address);

@@ -51,9 +51,10 @@ struct HostFrame {
 struct HostTrace {
   std::string title;              ///< "launched from", "allocated by"
   std::vector<HostFrame> frames;  ///< Innermost first.
+  std::string action;             ///< Empty unless the call itself is at fault, and so gives the finding a location.
 };
 
-/// An instruction of a kernel that takes part in a finding, with the first thread that was seen there.
+/// An instruction of a kernel that takes part in a finding, with the first thread that was seen there; or a host call.
 struct FindingLocation {
   std::string file;  ///< Empty, with line 0, where the program was built without line information.
   std::uint32_t line = 0;
@@ -78,7 +79,7 @@ struct FindingMemory {
 struct Finding {
   FindingKind kind = FindingKind::OutOfBounds;
   std::string message;
-  std::vector<FindingLocation> locations;  ///< Empty where only the host is involved.
+  std::vector<FindingLocation> locations;  ///< May be empty where only the host is involved.
   std::optional<FindingMemory> memory;
   std::vector<HostTrace> host_traces;
   std::string help;         ///< What would mend it.

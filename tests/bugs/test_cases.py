@@ -25,13 +25,8 @@ def cases_in(source):
             kinds, lines, case = set(), set(), None
 
 
-def lines_of(finding, source):
-    """Its lines in kernels, or else the host's calls that it is about."""
-    places = finding["locations"]
-    if not places:
-        traces = finding["host_traces"][: 2 if finding["kind"] == "race" else 1]
-        places = [next(frame for frame in trace["frames"] if frame["file"].endswith(source.name)) for trace in traces]
-    return {place["line"] for place in places}
+def lines_of(finding):
+    return {place["line"] for place in finding["locations"]}
 
 
 class Cases(TestCase):
@@ -40,7 +35,7 @@ class Cases(TestCase):
             for name, kind, marked in cases_in(source):
                 with self.subTest(f"{source.stem} {name}"):
                     process, report = self.report("check", program(f"bugs/{source.stem}"), name)
-                    found = [(finding["kind"], lines_of(finding, source)) for finding in report["findings"]]
+                    found = [(finding["kind"], lines_of(finding)) for finding in report["findings"]]
                     self.assertIn((kind, marked), found, process.stderr)
                     self.assertTrue(all(k == kind and lines <= marked for k, lines in found), process.stderr)
                     self.assertEqual(process.returncode, 0 if kind == "leak" else 1)
@@ -59,5 +54,5 @@ class Cases(TestCase):
             for name, kind, marked in cases_in(source):
                 with self.subTest(f"{source.stem} {name}"):
                     process, report = self.report("check", "--seed", 7, program(f"bugs/{source.stem}"), name)
-                    found = [(finding["kind"], lines_of(finding, source)) for finding in report["findings"]]
+                    found = [(finding["kind"], lines_of(finding)) for finding in report["findings"]]
                     self.assertIn((kind, marked), found, process.stderr)

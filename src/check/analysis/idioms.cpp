@@ -1,6 +1,7 @@
 #include "check/analysis/idioms.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 namespace warpsim::check {
@@ -20,6 +21,19 @@ bool is_conditional_atomic(const ir::Instruction& instruction) {
          (operation == Operation::Cas || operation == Operation::Min || operation == Operation::Max);
 }
 
+bool only_moves(const ir::Instruction& instruction) {
+  constexpr std::array kMoves = {Opcode::Mov, Opcode::Cvt, Opcode::Shfl, Opcode::Selp, Opcode::Prmt,
+                                 Opcode::And, Opcode::Or,  Opcode::Xor,  Opcode::Not,  Opcode::Shl,
+                                 Opcode::Shr, Opcode::Bfe, Opcode::Bfi};
+  return instruction.has(ir::Modifier::CallFrame) || std::ranges::find(kMoves, instruction.opcode) != kMoves.end();
+}
+
+/// What is done to a counter before it is compared.
+bool is_integer_step(const ir::Instruction& instruction) {
+  const Opcode opcode = instruction.opcode;
+  return (opcode == Opcode::Add || opcode == Opcode::Sub || opcode == Opcode::Rem) && !ir::is_float(instruction.type());
+}
+
 bool orders_other_warps(const ir::Instruction& instruction) {
   return instruction.order >= Order::Acquire || instruction.opcode == Opcode::BarrierArrive;
 }
@@ -32,7 +46,7 @@ bool contains(const std::vector<ir::Operand>& operands, const ir::Operand& wante
 
 Idioms::Idioms(const ir::Kernel& kernel)
     : kernel_(kernel),
-      uses_(kernel.registers.size()),
+      uses_(kernel.registers.size() + kernel.variables.size()),
       definitions_(kernel.registers.size()),
       synchronises_through_memory_(std::ranges::any_of(kernel.instructions, orders_other_warps)) {
   for (ir::Pc pc = 0; pc < kernel.instructions.size(); ++pc) {
@@ -45,24 +59,28 @@ Idioms::Idioms(const ir::Kernel& kernel)
   for (ir::Pc pc = 0; pc < kernel.instructions.size(); ++pc) {
     const ir::Instruction& instruction = kernel.instructions[pc];
     if (is_conditional_atomic(instruction)) retried_addresses_.push_back(instruction.sources[0]);
-    if (!is_volatile_load(instruction) || !is_used(instruction, kCompared)) continue;
-    polled_addresses_.push_back(instruction.sources[0]);
-    spins_ |= is_polled_in_loop(pc);
+    if (!is_volatile_load(instruction) || !is_used(instruction, kCompared) || !is_polled_in_loop(pc)) continue;
+    polls_in_loop_ = true;
+    waits_ |= !loop_stores_volatile(pc);
+  }
+  for (const ir::Instruction& instruction : kernel.instructions) {
+    if (is_volatile_load(instruction) && is_used(instruction, waits_ ? kCompared : kTested)) {
+      polled_addresses_.push_back(instruction.sources[0]);
+    }
   }
 }
 
 void Idioms::find_uses() {
-  const auto mark = [&](const ir::Operand& operand, Use use) {
-    if (operand.is_register()) uses_[operand.index] |= use;
-  };
   for (const ir::Instruction& instruction : kernel_.instructions) {
+    const std::vector<ir::Operand>& sources = instruction.sources;
     if (instruction.opcode == Opcode::Setp || instruction.opcode == Opcode::Set) {
-      for (const ir::Operand& source : instruction.sources) mark(source, kCompared);
+      add_uses(sources[0], kCompared | (constant_of(sources[1]) ? kTested : 0));
+      add_uses(sources[1], kCompared | (constant_of(sources[0]) ? kTested : 0));
     } else if (instruction.opcode == Opcode::Atom && instruction.operation == Operation::Cas) {
-      mark(instruction.sources[1], kExpected);
+      add_uses(sources[1], kExpected);
     } else if (instruction.opcode == Opcode::St && instruction.space == ir::Space::Shared &&
-               instruction.sources[0].kind == ir::OperandKind::Variable) {
-      mark(instruction.sources[1], kBroadcast);
+               sources[0].kind == ir::OperandKind::Variable) {
+      add_uses(sources[1], kBroadcast);
     }
   }
   for (bool changed = true; changed;) {
@@ -73,41 +91,67 @@ void Idioms::find_uses() {
 
 /// From an instruction's results back to its sources, if it only moves a value or picks it apart.
 bool Idioms::spread_uses(const ir::Instruction& instruction) {
-  std::uint8_t passed = 0;
-  switch (instruction.opcode) {
-      // clang-format off
-    case Opcode::Mov: case Opcode::Cvt: case Opcode::Shfl: case Opcode::Selp: case Opcode::Prmt:
-    case Opcode::And: case Opcode::Or: case Opcode::Xor: case Opcode::Not:
-    case Opcode::Shl: case Opcode::Shr: case Opcode::Bfe: case Opcode::Bfi:
-      // clang-format on
-      passed = kCompared | kExpected | kBroadcast;
-      break;
-    case Opcode::Add:
-    case Opcode::Sub:
-    case Opcode::Rem:
-      passed = ir::is_float(instruction.type()) ? 0 : kCompared;
-      break;
-    default:
-      return false;
+  if (instruction.opcode == Opcode::Call) return spread_through_call(instruction);
+  if (instruction.opcode == Opcode::St && instruction.has(ir::Modifier::CallFrame)) {
+    return add_uses(instruction.sources[1], uses_of(instruction.sources[0]));
   }
-
-  std::uint8_t uses = 0;
-  for (const ir::Operand& destination : instruction.destinations) {
-    if (destination.is_register()) uses |= uses_[destination.index] & passed;
+  Uses uses = 0;
+  for (const ir::Operand& destination : instruction.destinations) uses |= uses_of(destination);
+  if (is_integer_step(instruction)) {
+    uses &= kCompared | kTested;
+  } else if (!only_moves(instruction)) {
+    return false;
   }
   bool changed = false;
-  for (const ir::Operand& source : instruction.sources) {
-    if (!source.is_register() || (uses & ~uses_[source.index]) == 0) continue;
-    uses_[source.index] |= uses;
-    changed = true;
+  for (const ir::Operand& source : instruction.sources) changed |= add_uses(source, uses);
+  return changed;
+}
+
+/// Under -G even an atomic is a call.
+bool Idioms::spread_through_call(const ir::Instruction& call) {
+  if (call.sources[0].kind != ir::OperandKind::Function) return false;
+  const ir::Function& callee = kernel_.functions[call.sources[0].index];
+  const auto variable = [](std::uint32_t index) {
+    return ir::Operand{.kind = ir::OperandKind::Variable, .index = index};
+  };
+  bool changed = false;
+  for (std::size_t n = 0; n < std::min(callee.parameters.size(), call.sources.size() - 1); ++n) {
+    changed |= add_uses(call.sources[n + 1], uses_of(variable(callee.parameters[n])));
+  }
+  for (std::size_t n = 0; n < std::min(callee.results.size(), call.destinations.size()); ++n) {
+    changed |= add_uses(variable(callee.results[n]), uses_of(call.destinations[n]));
   }
   return changed;
 }
 
-bool Idioms::is_used(const ir::Instruction& load, Use use) const {
-  return std::ranges::any_of(load.destinations, [&](const ir::Operand& destination) {
-    return destination.is_register() && (uses_[destination.index] & use) != 0;
-  });
+std::optional<std::size_t> Idioms::holder_of(const ir::Operand& operand) const {
+  if (operand.kind == ir::OperandKind::Variable) return kernel_.registers.size() + operand.index;
+  return operand.is_register() ? std::optional<std::size_t>(operand.index) : std::nullopt;
+}
+
+Idioms::Uses Idioms::uses_of(const ir::Operand& operand) const {
+  const std::optional<std::size_t> holder = holder_of(operand);
+  return holder ? uses_[*holder] : 0;
+}
+
+bool Idioms::add_uses(const ir::Operand& operand, Uses uses) {
+  const std::optional<std::size_t> holder = holder_of(operand);
+  if (!holder || (uses & ~uses_[*holder]) == 0) return false;
+  uses_[*holder] |= uses;
+  return true;
+}
+
+bool Idioms::is_used(const ir::Instruction& load, Uses uses) const {
+  return std::ranges::any_of(load.destinations,
+                             [&](const ir::Operand& result) { return (uses_of(result) & uses) != 0; });
+}
+
+bool Idioms::loop_stores_volatile(ir::Pc pc) const {
+  const ir::BasicBlock& block = kernel_.blocks[kernel_.block_of[pc]];
+  const auto start = kernel_.instructions.begin();
+  return std::any_of(
+      start + kernel_.blocks[block.loop_header].first_pc, start + kernel_.blocks[block.loop_end - 1].end_pc,
+      [](const ir::Instruction& store) { return store.opcode == Opcode::St && store.order == Order::Volatile; });
 }
 
 /// Whether a loop reads the same address each time round.
@@ -127,12 +171,12 @@ bool Idioms::is_polled_in_loop(ir::Pc pc) const {
   });
 }
 
-/// Whether a volatile load reads a flag. A shared array in a kernel that never spins is data, even if it is compared:
-/// that is a reduction which counts on its lanes to move in step.
+/// Whether a volatile load reads a flag: its value is tested against a constant, or compared in a kernel that waits.
+/// A shared array that no loop polls is data even so, as in a reduction that counts on its lanes to move in step.
 bool Idioms::is_poll(const ir::Instruction& load) const {
   const ir::Operand& address = load.sources[0];
   if (load.space == ir::Space::Shared) {
-    return contains(polled_addresses_, address) && (spins_ || address.kind == ir::OperandKind::Variable);
+    return contains(polled_addresses_, address) && (polls_in_loop_ || address.kind == ir::OperandKind::Variable);
   }
   return contains(polled_addresses_, address) || is_used(load, kBroadcast);
 }
@@ -147,7 +191,7 @@ Manner Idioms::manner_of(ir::Pc pc, events::AccessKind kind) const {
   using Strength = Manner::Strength;
   const ir::Instruction& instruction = kernel_.instructions[pc];
   const ir::Scope scope = instruction.scope == ir::Scope::None ? ir::Scope::System : instruction.scope;
-  const bool is_compared = is_used(instruction, kCompared) || is_used(instruction, kBroadcast);
+  const bool is_compared = is_used(instruction, kCompared | kBroadcast);
 
   if (kind == events::AccessKind::Atomic) {
     return {is_compared ? Action::PollingUpdate : Action::Update, Strength::Strong, scope};
@@ -170,7 +214,7 @@ bool Idioms::draws_ticket(ir::Pc pc) const {
   const Operation operation = instruction.operation;
   const bool counts = operation == Operation::Inc || operation == Operation::Dec ||
                       (operation == Operation::Add && constant_of(instruction.sources[1]).value_or(0) != 0);
-  return counts && (is_used(instruction, kCompared) || is_used(instruction, kBroadcast));
+  return counts && (is_used(instruction, kCompared | kBroadcast));
 }
 
 std::optional<std::uint64_t> Idioms::constant_of(const ir::Operand& operand) const {

@@ -28,22 +28,33 @@ class Idioms {
   std::optional<std::uint64_t> constant_of(const ir::Operand& operand) const;
 
  private:
-  /// What a register's value is used for, directly or through others: a set of these.
-  enum Use : std::uint8_t { kCompared = 1, kExpected = 2, kBroadcast = 4 };
+  /// What a value is used for, directly or through others.
+  using Uses = std::uint8_t;
+  static constexpr Uses kCompared = 1;
+  static constexpr Uses kTested = 2;     ///< Compared with a constant.
+  static constexpr Uses kExpected = 4;   ///< By a compare-and-swap.
+  static constexpr Uses kBroadcast = 8;  ///< To the block, through a shared scalar.
 
   void find_uses();
   bool spread_uses(const ir::Instruction& instruction);
-  bool is_used(const ir::Instruction& load, Use use) const;
+  bool spread_through_call(const ir::Instruction& call);
+  std::optional<std::size_t> holder_of(const ir::Operand& operand) const;
+  Uses uses_of(const ir::Operand& operand) const;
+  bool add_uses(const ir::Operand& operand, Uses uses);
+  bool is_used(const ir::Instruction& load, Uses uses) const;
+
+  bool loop_stores_volatile(ir::Pc pc) const;
   bool is_polled_in_loop(ir::Pc pc) const;
   bool is_poll(const ir::Instruction& load) const;
   bool is_guess(const ir::Instruction& load) const;
 
   const ir::Kernel& kernel_;
-  std::vector<std::uint8_t> uses_;
+  std::vector<Uses> uses_;                        ///< For each register, and then for each variable of a call.
   std::vector<std::vector<ir::Pc>> definitions_;  ///< For each register.
   std::vector<ir::Operand> polled_addresses_;
   std::vector<ir::Operand> retried_addresses_;  ///< Of atomics that change nothing unless a comparison holds.
-  bool spins_ = false;
+  bool polls_in_loop_ = false;
+  bool waits_ = false;  ///< It polls in a loop that leaves the writing to others.
   bool synchronises_through_memory_ = false;
 };
 

@@ -65,8 +65,8 @@ History::History(Process& process, const Run& run, ThreadOrder& order, const Sce
       in_clusters_(scene != nullptr && scene->cluster.count() > 1),
       has_other_edges_(scene != nullptr && scene->facts.idioms().synchronises_through_memory()) {}
 
-inline History::Distance History::distance_to(const Record& old, const Manner& old_manner, const BlockOrder& block,
-                                              Toucher toucher) {
+[[gnu::always_inline]] inline History::Distance History::distance_to(const Record& old, const Manner& old_manner,
+                                                                     const BlockOrder& block, Toucher toucher) {
   if (old.block == block.serial) {
     if (old.time < block.barrier_time) return kOrdered;
     if (old.toucher().warp() != toucher.warp()) return kSameBlock;
@@ -81,7 +81,7 @@ inline History::Distance History::distance_to(const Record& old, const Manner& o
   return follows_last_run_ ? kOrdered : kOtherRun;
 }
 
-inline void History::compare(const Touch& touch, const Piece& piece, Record& old, Cover& cover) {
+[[gnu::always_inline]] inline void History::compare(const Touch& touch, const Piece& piece, Record& old, Cover& cover) {
   const Manner& old_manner = process_.origins[old.origin()].manner;
   const Distance distance = distance_to(old, old_manner, *touch.block, piece.toucher);
   const bool is_alike = old_manner == touch.manner;
@@ -100,7 +100,8 @@ inline void History::compare(const Touch& touch, const Piece& piece, Record& old
   }
 }
 
-inline void History::add(const Touch& touch, const Piece& piece, Record fresh, Time dead_before) {
+[[gnu::always_inline]] inline void History::add(const Touch& touch, const Piece& piece, Record fresh,
+                                                Time dead_before) {
   Shadow& shadow = *touch.target.shadow;
   Line& line = shadow.line_at(piece.line);
   const BlockSerial horizon = process_.works.horizon();

@@ -79,7 +79,7 @@ template <class Complete>
 void LifetimeDetector::report_call(FindingKind kind, Complete complete) {
   const HostStack stack = HostStack::here();
   process_.reporter.report({kind, stack.hash(), 0}, 1, [&] {
-    Finding finding{.host_traces = {stack.trace("called from")}};
+    Finding finding{.host_traces = {stack.trace("called from", "called")}};
     complete(finding);
     return finding;
   });
@@ -132,6 +132,7 @@ void LifetimeDetector::abandoned(std::uint64_t address) {
     process_.reporter.report({FindingKind::Leak, region->allocated_by.hash(), 0}, 1, [&] {
       Finding finding;
       name_region(finding, *region, address);
+      for (results::HostTrace& trace : finding.host_traces) trace.action = "allocated";
       finding.message = fmt::format("{}{} is never freed", noun_for(*finding.memory),
                                     region->kind == MemoryKind::Heap ? ", from malloc or new in a kernel," : "");
       return finding;

@@ -59,8 +59,9 @@ Diagnosis diagnose(const Race& race) {
     if (first.is_strong() && second.is_strong() && std::min(first.scope, second.scope) < ir::Scope::Gpu) {
       return {"in another block", "an atomic is atomic only within its scope: give both the scope of the device"};
     }
-    if (race.region == nullptr)
+    if (race.region == nullptr) {
       return {"in another block", fmt::format("put cluster.sync() between them{}", or_atomic)};
+    }
     return {"in another block",
             fmt::format("__syncthreads() does not order blocks: use two launches, or pass an atomic flag with "
                         "__threadfence() before it is set and after it is seen{}",
@@ -77,11 +78,13 @@ Diagnosis diagnose(const Race& race) {
 
 results::Finding finding_of(const Race& race, const Scene* scene) {
   Diagnosis diagnosis = diagnose(race);
-  results::Finding finding{.host_traces = {trace_of(*race.later.run.work)}, .help = std::move(diagnosis.help)};
-  if (&race.earlier.run != &race.later.run) finding.host_traces.push_back(trace_of(*race.earlier.run.work));
+  results::Finding finding{.help = std::move(diagnosis.help)};
   for (const Race::Side* side : {&race.later, &race.earlier}) {
-    if (side->origin.kernel != nullptr) finding.locations.push_back(location_of(*side));
+    const bool is_kernel = side->origin.kernel != nullptr;
+    if (is_kernel) finding.locations.push_back(location_of(*side));
+    finding.host_traces.push_back(trace_of(*side->run.work, is_kernel ? "" : noun_of(*side)));
   }
+  if (&race.earlier.run == &race.later.run) finding.host_traces.pop_back();
   if (race.region != nullptr) {
     name_region(finding, *race.region, race.address);
   } else {

@@ -36,7 +36,7 @@ inline void Footprint::push(const Piece& piece) {
   pieces_[count_++] = piece;
 }
 
-inline void Footprint::add_range(std::uint64_t address, std::uint64_t bytes, Toucher toucher) {
+[[gnu::always_inline]] inline void Footprint::add_range(std::uint64_t address, std::uint64_t bytes, Toucher toucher) {
   cover(address, bytes);
   while (bytes != 0) {
     const unsigned at = address % kLineBytes;

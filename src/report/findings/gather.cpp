@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "report/findings/findings.hpp"
+#include "report/findings/phrases.hpp"
 #include "report/findings/records.hpp"
 #include "report/findings/symbols.hpp"
 
@@ -71,6 +72,16 @@ void drop_echoes_of_races(std::vector<Finding>& findings) {
   });
 }
 
+/// At its innermost line that is not in an installed header, such as the toolkit's or the standard library's.
+void locate_call(Finding& finding, const results::HostTrace& trace) {
+  const auto own = std::ranges::find_if(trace.frames, [](const results::HostFrame& frame) {
+    return frame.line != 0 && (frame.file.find("/include/") == std::string::npos || path_from_here(frame.file));
+  });
+  if (own == trace.frames.end()) return;
+  finding.locations.push_back(
+      {.file = own->file, .line = own->line, .function = own->function, .action = trace.action});
+}
+
 }  // namespace
 
 std::vector<Finding> gather_findings(std::string_view records) {
@@ -80,7 +91,10 @@ std::vector<Finding> gather_findings(std::string_view records) {
 
   HostSymbols symbols;
   for (Finding& finding : findings) {
-    for (results::HostTrace& trace : finding.host_traces) symbols.resolve(trace);
+    for (results::HostTrace& trace : finding.host_traces) {
+      symbols.resolve(trace);
+      if (!trace.action.empty()) locate_call(finding, trace);
+    }
   }
   return findings;
 }

@@ -36,7 +36,7 @@ Json json_of(const results::HostTrace& trace) {
                       {"object", frame.object},
                       {"offset", frame.offset}});
   }
-  return {{"title", trace.title}, {"frames", std::move(frames)}};
+  return {{"title", trace.title}, {"action", trace.action}, {"frames", std::move(frames)}};
 }
 
 Json json_of(const Finding& finding) {
@@ -71,7 +71,7 @@ results::FindingLocation location_from(const Json& json) {
 }
 
 results::HostTrace trace_from(const Json& json) {
-  results::HostTrace trace{.title = json.at("title")};
+  results::HostTrace trace{.title = json.at("title"), .action = json.at("action")};
   for (const Json& frame : json.at("frames")) {
     trace.frames.push_back({.object = frame.at("object"), .offset = frame.at("offset")});
   }

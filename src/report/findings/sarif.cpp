@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <cctype>
 #include <nlohmann/json.hpp>
@@ -55,18 +54,13 @@ Json location_of(const std::string& file, std::uint32_t line, std::uint32_t colu
 
 Json location_of(const results::HostFrame& frame) { return location_of(frame.file, frame.line, 0, frame.function); }
 
-/// The kernel's lines; for a finding that has none, the innermost host call whose line is known.
 std::vector<Json> locations_of(const Finding& finding) {
   std::vector<Json> locations;
   for (const results::FindingLocation& place : finding.locations) {
-    Json& location = locations.emplace_back(location_of(place.file, place.line, place.column, place.kernel));
+    const std::string& function = place.function.empty() ? place.kernel : place.function;
+    Json& location = locations.emplace_back(location_of(place.file, place.line, place.column, function));
     location["id"] = locations.size();
     location["message"] = message(describe(place));
-  }
-  if (locations.empty() && !finding.host_traces.empty() && !finding.host_traces.front().frames.empty()) {
-    const auto& frames = finding.host_traces.front().frames;
-    const auto known = std::ranges::find_if(frames, [](const auto& frame) { return frame.line != 0; });
-    locations.push_back(location_of(known != frames.end() ? *known : frames.front()));
   }
   return locations;
 }

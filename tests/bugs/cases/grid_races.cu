@@ -69,6 +69,18 @@ CASE(volatile_is_not_atomic) {
 }
 
 template <bool kBug>
+__global__ void raise_maximum(volatile int* largest) {
+  if (global_index() <= *largest) return;  // BUG: race
+  if (kBug) *largest = global_index();     // BUG: race
+  if (!kBug) atomicMax(const_cast<int*>(largest), global_index());
+}
+
+CASE(volatile_check_then_act) {
+  Buffer<> largest;
+  raise_maximum<kBug><<<4, 1>>>(largest);
+}
+
+template <bool kBug>
 __global__ void count_in_scope(int* counter) {
   kBug ? atomicAdd_block(counter, 1) : atomicAdd(counter, 1);  // BUG: race
 }

@@ -76,7 +76,7 @@ CASE(upload_against_a_kernel) {  // BUG: race consume
   Buffer<> data, out;
   Pinned on_host;
   Stream copier, runner;
-  cudaMemcpyAsync(data, on_host, 256, cudaMemcpyHostToDevice, copier);
+  cudaMemcpyAsync(data, on_host, 256, cudaMemcpyHostToDevice, copier);  // BUG: race
   consume<<<1, 64, 0, kBug ? runner : copier>>>(data, out);
 }
 
@@ -86,7 +86,7 @@ CASE(download_against_a_kernel) {  // BUG: race produce
   Stream runner;
   produce<<<1, 64, 0, runner>>>(data);
   while (!kBug && cudaStreamQuery(runner) != cudaSuccess) cudaGetLastError();
-  cudaMemcpy(on_host, data, sizeof on_host, cudaMemcpyDeviceToHost);
+  cudaMemcpy(on_host, data, sizeof on_host, cudaMemcpyDeviceToHost);  // BUG: race
 }
 
 __global__ void count(int* counter) {
@@ -96,7 +96,7 @@ __global__ void count(int* counter) {
 CASE(memset_against_atomics) {  // BUG: race count
   Buffer<> counter;
   Stream clearer, first, second;
-  cudaMemsetAsync(counter, 0, 4, clearer);
+  cudaMemsetAsync(counter, 0, 4, clearer);  // BUG: race
   if (!kBug) cudaStreamSynchronize(clearer);
   count<<<1, 64, 0, first>>>(counter);
   count<<<1, 64, 0, second>>>(counter);
