@@ -8,7 +8,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/warpsim
 # scripts/setup puts a toolkit here on a machine that has none.
 export PATH := $(PATH):$(CACHE)/cuda/bin
 
-.PHONY: all configure demo coverage test test-package test-slurm install package bench lint format clean
+.PHONY: all configure demo coverage test test-package test-slurm test-python fuzz install package bench lint format clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS)
@@ -32,6 +32,17 @@ test-package: package
 test-slurm: all
 	@scripts/setup slurm
 	cmake --build $(BUILD) -j $(JOBS) --target slurm_test
+
+# Numba, CuPy and cuda-bindings, in a conda environment that this installs.
+test-python: all
+	@scripts/setup python
+	CONDA_PREFIX=$(CACHE)/python WARPSIM=$(BUILD)/bin/warpsim PYTHONPATH=tests/support PYTHONDONTWRITEBYTECODE=1 \
+	  $(CACHE)/python/bin/python tests/python/clients.py
+
+# FUZZ_SECONDS is the time for each of the three readers.
+fuzz: configure
+	@scripts/setup fuzz
+	scripts/fuzz $(BUILD)/fuzz $(or $(FUZZ_SECONDS),600)
 
 coverage: all
 	scripts/coverage.py $(BUILD)/lib/warpsim >docs/coverage.md

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <span>
@@ -63,8 +64,7 @@ struct PendingLaunch {
   std::vector<std::byte> parameters;
 };
 
-template <class Change>
-CUresult with_pending_launch(CUfunction function, const Change& change) {
+CUresult with_pending_launch(CUfunction function, const std::function<void(PendingLaunch&)>& change) {
   static std::mutex mutex;
   static auto& launches = *new std::map<CUfunction, PendingLaunch>;
   return call([&] {

@@ -35,6 +35,13 @@ Allocation host_allocation_at(const void* pointer) {
   return allocation;
 }
 
+/// Memory can be freed on a thread that has no current context, as a garbage collector may do.
+device::Context& context_that_frees(std::uint64_t address) {
+  const std::optional<Allocation> allocation = find_allocation(address);
+  if (device::Context::current_or_null() != nullptr || !allocation || allocation->context == nullptr) return context();
+  return *context_of(handle_of<CUcontext>(allocation->context));
+}
+
 template <class T>
 void give(void* destination, T value) {
   argument(static_cast<T*>(destination)) = value;
@@ -123,7 +130,7 @@ WARPSIM_API CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsig
 }
 
 WARPSIM_API CUresult cuMemFree(CUdeviceptr address) {
-  return call([&] { device::free_device_memory(context(), address); });
+  return call([&] { device::free_device_memory(context_that_frees(address), address); });
 }
 
 WARPSIM_API CUresult cuMemHostAlloc(void** pointer, size_t bytes, unsigned flags) {
@@ -136,7 +143,7 @@ WARPSIM_API CUresult cuMemHostAlloc(void** pointer, size_t bytes, unsigned flags
 WARPSIM_API CUresult cuMemAllocHost(void** pointer, size_t bytes) { return cuMemHostAlloc(pointer, bytes, 0); }
 
 WARPSIM_API CUresult cuMemFreeHost(void* pointer) {
-  return call([&] { device::free_host_memory(context(), address_of(pointer)); });
+  return call([&] { device::free_host_memory(context_that_frees(address_of(pointer)), address_of(pointer)); });
 }
 
 WARPSIM_API CUresult cuMemHostRegister(void* pointer, size_t bytes, unsigned flags) {
@@ -147,7 +154,7 @@ WARPSIM_API CUresult cuMemHostRegister(void* pointer, size_t bytes, unsigned fla
 }
 
 WARPSIM_API CUresult cuMemHostUnregister(void* pointer) {
-  return call([&] { device::unregister_host_memory(context(), address_of(pointer)); });
+  return call([&] { device::unregister_host_memory(context_that_frees(address_of(pointer)), address_of(pointer)); });
 }
 
 WARPSIM_API CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* pointer, unsigned flags) {

@@ -1,5 +1,6 @@
 // Modules, libraries and the linker.
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <utility>
 
@@ -56,11 +57,18 @@ class CompilerLog {
   struct Buffer {
     char* text = nullptr;
     unsigned size = 0;
+    void** length = nullptr;
 
     /// The option's value is the buffer's size going in, and the length of the log coming out.
-    void take_size(void*& value) { size = reinterpret_cast<std::uintptr_t>(std::exchange(value, nullptr)); }
+    void take_size(void*& value) {
+      size = reinterpret_cast<std::uintptr_t>(value);
+      length = &value;
+    }
+
     void write(const char* message) const {
-      if (text != nullptr) std::snprintf(text, size, "%s", message);
+      if (text == nullptr || size == 0) return;
+      std::snprintf(text, size, "%s", message);
+      *length = reinterpret_cast<void*>(std::strlen(text));
     }
   };
 

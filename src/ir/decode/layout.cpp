@@ -171,9 +171,15 @@ class Arrangement {
   void emit_piece(Node node, Node following, Kernel& kernel) {
     Piece& piece = pieces_[node];
     Instruction* last = piece.code.empty() ? nullptr : &piece.code.back();
-    if (last != nullptr && last->opcode == Opcode::Bra && last->sources[0].index == following) {
-      last->guard->negated ^= piece.next != following;
-      std::swap(last->sources[0].index, piece.next);
+    if (last != nullptr && last->opcode == Opcode::Bra && piece.next != following) {
+      Node& target = last->sources[0].index;
+      if (target == piece.next) {
+        last->guard.reset();
+        piece.next = kNoNode;
+      } else if (target == following) {
+        last->guard->negated = !last->guard->negated;
+        std::swap(target, piece.next);
+      }
     }
     const bool needs_jump = last == nullptr || (piece.next != kNoNode && piece.next != following);
     const bool jump_stands_alone = needs_jump && last != nullptr && ends_block(last->opcode);
