@@ -13,7 +13,7 @@
 
 namespace warpsim::exec {
 
-class Block;
+class Block;  // NOLINT(bugprone-forward-declaration-namespace): not the observers' Block
 struct Launch;
 
 /// Where an operand is. A value is a row of 32 lanes, 8 bytes each if it has 64 bits and otherwise 4 (with anything

@@ -169,9 +169,8 @@ void Accesses::store_consecutive(const ir::Instruction& instruction, const Point
   Builder& out = frame_.out;
   const unsigned bits = ir::bits_of(instruction.type());
   const unsigned count = instruction.vector_width;
-  std::vector<std::string> rows;
-  for (unsigned element = 0; element < count; ++element)
-    rows.push_back(out.spread(frame_.read(instruction.sources[element + 1], bits)));
+  std::vector<std::string> rows(count);
+  for (unsigned n = 0; n < count; ++n) rows[n] = out.spread(frame_.read(instruction.sources[n + 1], bits));
 
   // All elements in two vectors, from which one shuffle takes what a half-warp stores.
   unsigned length = 32;

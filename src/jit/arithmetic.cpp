@@ -118,7 +118,7 @@ class Emitter {
     if (instruction_.has(Modifier::Lo)) return multiply(source(0), source(1));
     if (bits_ == 64) return std::nullopt;
     const Value a = widened(0);
-    const Value wide = multiply(a, widened(1));
+    Value wide = multiply(a, widened(1));
     if (instruction_.has(Modifier::Wide)) return wide;
     return frame_.resize(binary("lshr", wide, immediate(2 * bits_, bits_)), bits_, false);
   }

@@ -1,5 +1,6 @@
 #include "jit/jit.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <mutex>
@@ -58,10 +59,8 @@ class Jit final : public exec::Accelerator {
     }
     if (policy_ == Policy::WhenHot && !has_become_hot(site)) return;
 
-    std::vector<Shape> shapes;
-    for (const Observation& observation : site.observations) {
-      shapes.push_back(site.versions < kMostGuesses ? observation.shape() : kVarying);
-    }
+    std::vector<Shape> shapes(site.observations.size(), kVarying);
+    if (site.versions < kMostGuesses) std::ranges::transform(site.observations, shapes.begin(), &Observation::shape);
     if (site.compiled_for == shapes) return;
     ++site.versions;
     spent_ += site.region.size();

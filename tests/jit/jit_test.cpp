@@ -70,8 +70,7 @@ TEST_F(Jit, RandomKernelsGiveTheInterpretersBitsAtEveryCpuLevel) {
 TEST_F(Jit, FaultsAndDeadlocksAreTheInterpreters) {
   for (const std::string_view body : {
            "ld.global.u32 %r2, [%d1+2]; st.global.u32 [%d1], %r2;",
-           ".shared .u32 a[64]; mov.u32 %r2, a; mad.lo.u32 %r2, %r0, 4, %r2; st.shared.u32 [%r2], 1; st.shared.u32 "
-           "[%r2+4], 1;",
+           ".shared .u32 a[64]; shl.b32 %r2, %r0, 2; st.shared.u32 [a], 1; st.shared.u32 [%r2+4], 1;",
            "sub.u32 %r2, %r0, 1; mad.wide.u32 %d2, %r2, 4, 0; ld.global.u32 %r3, [%d2+4];",
            "mul.wide.u32 %d2, %r0, 4096; atom.global.add.u32 %r2, [%d2], 1;",
            "setp.lt.u32 %p0, %r0, 5; LOOP: @%p0 bra LOOP;",

@@ -184,9 +184,8 @@ Step bind_instruction(OperandBinder& binder, const Loops& loops) {
       return {.run = fence, .mode_bits = static_cast<std::uint64_t>(instruction.scope)};
     case Opcode::Brkpt:
       return {.run = trap};
-    case Opcode::Createpolicy:  // a policy only steers caches, and any value will do
-      return {.run = do_nothing};
     // Hints; and waits for what is already so, as copies finish at once and a launch starts after the one before it.
+    case Opcode::Createpolicy:  // a policy only steers caches, so any value will do
     case Opcode::Prefetch:
     case Opcode::Applypriority:
     case Opcode::Discard:

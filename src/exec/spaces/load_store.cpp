@@ -30,6 +30,7 @@ using RegisterOf = std::conditional_t<sizeof(Element) == 8, std::uint64_t, std::
 template <AccessKind Kind, class Element>
 void move_element(std::byte* memory, RegisterOf<Element>& value) {
   if constexpr (Kind == AccessKind::Load) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): a signed load extends its sign
     value = static_cast<RegisterOf<Element>>(*reinterpret_cast<const Element*>(memory));
   } else {
     *reinterpret_cast<Element*>(memory) = static_cast<Element>(value);
