@@ -9,6 +9,7 @@
 #include "base/rounding.hpp"
 #include "device/context.hpp"
 #include "device/graph/memory.hpp"
+#include "device/ipc.hpp"
 #include "device/modes/mode.hpp"
 #include "device/pool.hpp"
 #include "device/system.hpp"
@@ -40,6 +41,11 @@ std::uint64_t place(const memory::Allocation& wanted, std::uint64_t alignment) {
   }
   System::get().mode().allocated(*allocation);
   return allocation->range.begin;
+}
+
+bool is_imported(std::uint64_t address) {
+  const auto allocation = System::get().memory().allocation_at(address);
+  return allocation && allocation->kind == Kind::Imported;
 }
 
 void free_one_of(std::initializer_list<Kind> kinds, Context& context, std::uint64_t address) {
@@ -94,6 +100,8 @@ std::uint64_t pitch_for(std::uint64_t row_bytes) { return round_up(row_bytes, me
 void free_device_memory(Context& context, std::uint64_t address) {
   if (const auto of_graph = free_graph_memory(address)) {
     context.synchronize();
+  } else if (is_imported(address)) {
+    close_imported_memory(address);
   } else {
     free_one_of({Kind::Device, Kind::Managed, Kind::Pool}, context, address);
   }

@@ -26,6 +26,8 @@ std::vector<std::shared_ptr<Context>>& context_stack() {
   return stack;
 }
 
+std::uint32_t bit_of(const Device& device) { return 1U << device.ordinal(); }
+
 /// From compute capability 9.0 on, a kernel cannot wait for what it has launched.
 void require_supported(Limit which) {
   const bool gone = which == Limit::DeviceRuntimeSyncDepth && System::get().card().capability.major >= 9;
@@ -46,6 +48,7 @@ void Context::set_defaults() {
   std::ranges::copy(kDefaultLimits, limits_.begin());
   id_ = ++last_context_id;
   fault_ = sticky_error_ = Status::Success;
+  peers_ = 0;
   active = false;
   heap_bytes_used = 0;
   cache_preference = 0;
@@ -91,7 +94,10 @@ void Context::await(const TaskPtr& task) {
 }
 
 bool Context::poll(const TaskPtr& task) {
-  if (task && !System::get().mode().appears_finished(*task)) return false;
+  if (task && !System::get().mode().appears_finished(*task)) {
+    System::get().scheduler().nudge();
+    return false;
+  }
   await(task);
   return true;
 }
@@ -133,7 +139,6 @@ void Context::reset() {
   const auto streams = std::exchange(streams_, {});
   legacy_ = nullptr;
   per_thread_.clear();
-  peers_.clear();
   lock.unlock();
 
   for (const auto& stream : streams) {
@@ -207,13 +212,17 @@ void Context::set_limit(Limit which, std::uint64_t value) {
 
 void Context::enable_peer_access(const Context& peer) {
   require(&peer.device_ != &device_, Status::PeerAccessUnsupported);
-  const std::scoped_lock lock(mutex_);
-  require(peers_.insert(peer.device_.ordinal()).second, Status::PeerAccessAlreadyEnabled);
+  require((peers_.fetch_or(bit_of(peer.device_)) & bit_of(peer.device_)) == 0, Status::PeerAccessAlreadyEnabled);
 }
 
 void Context::disable_peer_access(const Context& peer) {
-  const std::scoped_lock lock(mutex_);
-  require(peers_.erase(peer.device_.ordinal()) == 1, Status::PeerAccessNotEnabled);
+  drain();
+  require((peers_.fetch_and(~bit_of(peer.device_)) & bit_of(peer.device_)) != 0, Status::PeerAccessNotEnabled);
+}
+
+std::uint32_t Context::devices_out_of_reach() const {
+  const std::uint32_t all = (1U << System::get().device_count()) - 1;
+  return all & ~(peers_ | bit_of(device_));
 }
 
 }  // namespace warpsim::device

@@ -7,7 +7,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <thread>
 #include <vector>
 
@@ -79,6 +78,7 @@ class Context : public std::enable_shared_from_this<Context> {
 
   void enable_peer_access(const Context& peer);
   void disable_peer_access(const Context& peer);
+  std::uint32_t devices_out_of_reach() const;  ///< A bit for each whose plain memory its kernels may not touch.
 
   PrintBuffer& print_buffer() const { return *print_buffer_; }
 
@@ -100,6 +100,7 @@ class Context : public std::enable_shared_from_this<Context> {
   std::atomic<Status> fault_ = Status::Success;
   std::atomic<Status> sticky_error_ = Status::Success;
   std::atomic<bool> destroyed_ = false;
+  std::atomic<std::uint32_t> peers_ = 0;  ///< A bit for each device.
   std::unique_ptr<PrintBuffer> print_buffer_;
   std::array<std::atomic<std::uint64_t>, static_cast<int>(Limit::PersistingL2Bytes) + 1> limits_{};
 
@@ -108,7 +109,6 @@ class Context : public std::enable_shared_from_this<Context> {
   std::map<std::thread::id, std::shared_ptr<Stream>> per_thread_;
   std::vector<std::shared_ptr<Stream>> streams_;  ///< Destroyed ones too, until their work is seen to be done.
   std::map<const void*, std::function<void()>> clean_ups_;
-  std::set<int> peers_;
 };
 
 }  // namespace warpsim::device

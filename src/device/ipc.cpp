@@ -74,7 +74,7 @@ bool has_exported_memory() { return exported_any; }
 IpcHandle export_memory(std::uint64_t address) {
   memory::AddressSpace& space = System::get().memory();
   const auto allocation = space.allocation_at(address);
-  require(allocation && allocation->kind == memory::Kind::Device);
+  require(allocation && (allocation->kind == memory::Kind::Device || allocation->kind == memory::Kind::Pool));
   Context::current().drain();  // its pages are about to move
   const auto pages = space.share(address);
   require(pages.has_value(), Status::MapFailed);

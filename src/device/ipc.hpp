@@ -10,6 +10,9 @@ namespace warpsim::device {
 
 class Context;
 
+/// The only kind of shareable handle here. Both APIs give it this number.
+inline constexpr unsigned kFileDescriptorHandle = 1;
+
 /// The 64 bytes of both APIs' handles; `std::bit_cast` converts.
 struct IpcHandle {
   std::int32_t process = 0;

@@ -1,5 +1,8 @@
 #include "device/pool.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -9,6 +12,7 @@
 #include "device/allocations.hpp"
 #include "device/context.hpp"
 #include "device/graph/memory.hpp"
+#include "device/ipc.hpp"
 #include "device/modes/mode.hpp"
 #include "device/queue/scheduler.hpp"
 #include "device/system.hpp"
@@ -46,11 +50,27 @@ void require_known(Pool::Attribute attribute, const void* value) {
 
 }  // namespace
 
-Pool::Pool(int device, bool on_host, std::uint64_t most_bytes)
-    : device_(device), on_host_(on_host), most_bytes_(most_bytes) {
+Pool::Pool(int device, bool on_host, std::uint64_t most_bytes, unsigned handle_types)
+    : device_(device), on_host_(on_host), most_bytes_(most_bytes), handle_types_(handle_types) {
+  if (handle_types != 0 && (handle_types != kFileDescriptorHandle || on_host)) {
+    throw Failure(Status::NotSupported, "only a pool of device memory can be shared, and only by a file descriptor");
+  }
   number(Attribute::ReuseFollowsEvents) = number(Attribute::ReuseIsOpportunistic) =
       number(Attribute::ReuseAddsDependencies) = 1;
   if (!on_host) readers_.insert(device);
+}
+
+int Pool::export_file(unsigned handle_type) const {
+  require(handle_type == kFileDescriptorHandle && handle_types_ == handle_type);
+  const int file = memfd_create("warpsim-pool", 0);
+  require(file >= 0 && write(file, &device_, sizeof device_) == sizeof device_, Status::OperatingSystem);
+  return file;
+}
+
+std::shared_ptr<Pool> Pool::import_file(int file, unsigned handle_type) {
+  int device = 0;
+  require(handle_type == kFileDescriptorHandle && pread(file, &device, sizeof device, 0) == sizeof device);
+  return std::make_shared<Pool>(System::get().device(device).ordinal());
 }
 
 std::uint64_t Pool::allocate(Stream& stream, std::uint64_t bytes) {
@@ -147,6 +167,7 @@ void free_in_order(Stream& stream, std::uint64_t address) {
     return;
   }
   const auto allocation = System::get().memory().allocation_at(address);
+  if (allocation && allocation->kind == memory::Kind::Imported) return close_imported_memory(address);
   const bool may_be_freed =
       allocation && allocation->range.begin == address &&
       (allocation->kind == memory::Kind::Pool || allocation->kind == memory::Kind::Device || Pool::owner_of(address));

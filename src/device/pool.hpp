@@ -25,7 +25,12 @@ class Pool : public std::enable_shared_from_this<Pool> {
   };
 
   /// A `most_bytes` of zero sets no limit.
-  explicit Pool(int device, bool on_host = false, std::uint64_t most_bytes = 0);
+  explicit Pool(int device, bool on_host = false, std::uint64_t most_bytes = 0, unsigned handle_types = 0);
+
+  /// A pool's only secret is its device: its allocations are shared one by one, with `export_memory`. The descriptor is
+  /// the caller's to close.
+  int export_file(unsigned handle_type) const;
+  static std::shared_ptr<Pool> import_file(int file, unsigned handle_type);
 
   int device() const { return device_; }
 
@@ -53,6 +58,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   int device_;
   bool on_host_;
   std::uint64_t most_bytes_;
+  unsigned handle_types_;
   std::array<std::uint64_t, static_cast<int>(Attribute::MostUsedBytes) + 1> numbers_{};
   std::set<int> readers_;
 };

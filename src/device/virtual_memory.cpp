@@ -12,6 +12,7 @@
 
 #include "device/allocations.hpp"
 #include "device/context.hpp"
+#include "device/ipc.hpp"
 #include "device/modes/mode.hpp"
 #include "device/system.hpp"
 #include "memory/address_space.hpp"
@@ -19,8 +20,6 @@
 
 namespace warpsim::device {
 namespace {
-
-constexpr unsigned kFileDescriptorHandle = 1;  // CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
 
 struct Mapping {
   memory::Range range;

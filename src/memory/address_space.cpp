@@ -73,7 +73,7 @@ class AddressSpace::Tables {
     const std::uint64_t gap = layout_ == Layout::Guarded ? round_up(guard_bytes(wanted), alignment) : 0;
     const std::uint64_t size = round_up(wanted.range.size, alignment) + 2 * gap;
     const bool small = size <= kLargestSmall;
-    const auto footprint = small ? take_small(wanted, size, alignment) : take_granules(size);
+    const auto footprint = small ? take_small(wanted, size, alignment) : take_granules(wanted, size);
     if (!footprint) return std::nullopt;
     if (!small) madvise(host_pointer(footprint->begin), footprint->size, MADV_HUGEPAGE);
     wanted.range.begin = footprint->begin + gap;
@@ -120,13 +120,16 @@ class AddressSpace::Tables {
   mutable std::shared_mutex mutex;
   Arena arena;
   RangeSet mapped;
+  std::map<int, RangeSet> plain_memory_of;  ///< The part of it that only a device and its peers reach.
   std::map<std::uint64_t, Entry> entries;
   std::map<int, std::uint64_t> bytes_on;
 
  private:
-  std::optional<Range> take_granules(std::uint64_t size) {
+  std::optional<Range> take_granules(const Allocation& wanted, std::uint64_t size) {
     const auto granules = arena.take(size);
-    if (granules) mapped.insert(*granules);
+    if (!granules) return std::nullopt;
+    mapped.insert(*granules);
+    if (wanted.kind == Kind::Device) plain_memory_of[wanted.device].insert(*granules);
     return granules;
   }
 
@@ -136,7 +139,7 @@ class AddressSpace::Tables {
     RangeSet& spare = spare_for(wanted);
     auto begin = spare.take(size, alignment);
     if (!begin) {
-      const auto granule = take_granules(kGranule);
+      const auto granule = take_granules(wanted, kGranule);
       if (!granule) return std::nullopt;
       spare.insert({granule->begin, kGranule - 1});  // one byte short, so that no allocation spans two granules
       begin = spare.take(size, alignment);
@@ -152,7 +155,7 @@ class AddressSpace::Tables {
   }
 
   void quarantine(const Entry& entry) {
-    if (entry.source == Source::OwnGranules) Arena::clear(entry.footprint);
+    Arena::drop_pages(entry.footprint);
     quarantine_.push_back(entry.allocation.range.begin);
     quarantined_bytes_ += entry.footprint.size;
     while (quarantine_.size() > kQuarantinedAllocations || quarantined_bytes_ > kQuarantinedBytes) {
@@ -169,7 +172,9 @@ class AddressSpace::Tables {
       return;
     }
     mapped.erase(entry.footprint);
-    if (entry.source == Source::OwnGranules) arena.give_back(entry.footprint);
+    if (entry.source == Source::Adopted) return;
+    if (entry.allocation.kind == Kind::Device) plain_memory_of[entry.allocation.device].erase(entry.footprint);
+    arena.give_back(entry.footprint);
     if (const auto file = files_.extract(entry.footprint.begin)) close(file.mapped());
   }
 
@@ -181,12 +186,23 @@ class AddressSpace::Tables {
   std::uint64_t last_id_ = 0;
 };
 
-AddressSpace::AddressSpace(Layout layout) : tables_(std::make_unique<Tables>(layout)) {}
+AddressSpace::AddressSpace(Layout layout) : tables_(std::make_shared<Tables>(layout)) {}
+
+AddressSpace::AddressSpace(std::shared_ptr<Tables> tables, std::uint32_t hidden_devices)
+    : tables_(std::move(tables)), hidden_devices_(hidden_devices) {}
+
 AddressSpace::~AddressSpace() = default;
+
+AddressSpace AddressSpace::without(std::uint32_t devices) const { return {tables_, devices}; }
 
 std::optional<Range> AddressSpace::mapping_at(std::uint64_t address) const {
   const std::shared_lock lock(tables_->mutex);
-  return tables_->mapped.range_at(address);
+  auto mapping = tables_->mapped.range_at(address);
+  for (const auto& [device, hidden] : tables_->plain_memory_of) {
+    if (!mapping || (hidden_devices_ >> device & 1) == 0) continue;
+    mapping = hidden.range_at(address) ? std::nullopt : std::optional(hidden.gap_around(address, *mapping));
+  }
+  return mapping;
 }
 
 std::optional<Allocation> AddressSpace::allocation_at(std::uint64_t address) const {

@@ -31,6 +31,10 @@ class AddressSpace {
   explicit AddressSpace(Layout layout = Layout::Packed);
   ~AddressSpace();
 
+  /// The same space as a kernel sees it that may not touch the plain memory of these devices, of which each is a bit.
+  /// Only `mapping_at` tells the difference.
+  AddressSpace without(std::uint32_t devices) const;
+
   /// The largest range around `address` that a kernel can touch with no fault. It stays safe to touch on the host, so
   /// the answer may be kept for the length of a launch.
   std::optional<Range> mapping_at(std::uint64_t address) const;
@@ -68,7 +72,10 @@ class AddressSpace {
 
  private:
   class Tables;
-  std::unique_ptr<Tables> tables_;
+  AddressSpace(std::shared_ptr<Tables> tables, std::uint32_t hidden_devices);
+
+  std::shared_ptr<Tables> tables_;
+  std::uint32_t hidden_devices_ = 0;
 };
 
 }  // namespace warpsim::memory

@@ -1,6 +1,7 @@
 #include "memory/arena.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/error.hpp"
 #include "base/rounding.hpp"
@@ -50,6 +51,13 @@ void Arena::give_back(Range granules) {
 bool Arena::attach(Range granules, int file, std::uint64_t offset) {
   return mmap(host_pointer(granules.begin), granules.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
               static_cast<off_t>(offset)) != MAP_FAILED;
+}
+
+void Arena::drop_pages(Range range) {
+  const std::uint64_t page = sysconf(_SC_PAGESIZE);
+  const std::uint64_t begin = round_up(range.begin, page);
+  const std::uint64_t end = range.end() / page * page;
+  if (begin < end) madvise(host_pointer(begin), end - begin, MADV_DONTNEED);
 }
 
 void Arena::clear(Range granules) {

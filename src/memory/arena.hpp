@@ -32,6 +32,9 @@ class Arena {
   /// Gives the pages back to the host. The granules are then private, and read as zeros.
   static void clear(Range granules);
 
+  /// Gives back the whole pages inside any range, whose contents no longer matter.
+  static void drop_pages(Range range);
+
  private:
   Range reserved_;
   RangeSet free_;

@@ -1,5 +1,8 @@
 #include "memory/range_set.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/rounding.hpp"
 
 namespace warpsim::memory {
@@ -41,6 +44,15 @@ std::optional<Range> RangeSet::range_at(std::uint64_t address) const {
   const auto [begin, size] = *--above;
   const Range range{begin, size};
   return range.contains(address) ? std::optional(range) : std::nullopt;
+}
+
+Range RangeSet::gap_around(std::uint64_t address, Range within) const {
+  const auto above = size_at_.upper_bound(address);
+  const std::uint64_t end = above == size_at_.end() ? within.end() : std::min(within.end(), above->first);
+  if (above == size_at_.begin()) return {within.begin, end - within.begin};
+  const auto [below, size] = *std::prev(above);
+  const std::uint64_t begin = std::max(within.begin, below + size);
+  return {begin, end - begin};
 }
 
 bool RangeSet::overlaps(Range range) const {

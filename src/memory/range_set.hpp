@@ -23,6 +23,8 @@ class RangeSet {
   std::optional<std::uint64_t> take(std::uint64_t size, std::uint64_t alignment);
 
   std::optional<Range> range_at(std::uint64_t address) const;
+  /// What is left of `within` around `address` when the set is taken from it. The set may not hold `address`.
+  Range gap_around(std::uint64_t address, Range within) const;
   bool overlaps(Range range) const;
 
  private:

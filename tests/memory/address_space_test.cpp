@@ -85,6 +85,19 @@ TEST(AddressSpace, GuardedLayoutLeavesGapsAndRemembersFrees) {
   EXPECT_EQ(space.allocations().size(), 1);
 }
 
+TEST(AddressSpace, AViewHidesAnotherDevicesGranules) {
+  AddressSpace space;
+  const auto on = [&](int device) { return space.allocate({.range = {.size = kGranule}, .device = device})->range; };
+  const Range before = on(0);
+  const Range hidden = on(1);
+  const Range after = on(0);
+  EXPECT_EQ(space.mapping_at(hidden.begin)->size, 3 * kGranule);
+  const AddressSpace view = space.without(0b10);
+  EXPECT_EQ(view.mapping_at(before.begin + 1), before);
+  EXPECT_EQ(view.mapping_at(hidden.begin), std::nullopt);
+  EXPECT_EQ(view.mapping_at(after.begin), after);
+}
+
 TEST(AddressSpace, AdoptsHostMemoryOnce) {
   AddressSpace space;
   std::array<char, 64> host{};

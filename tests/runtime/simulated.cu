@@ -1,9 +1,13 @@
 // nvcc: -arch=compute_75 -lineinfo --default-stream per-thread
 // Cases for test_runtime.py, whose answers are warpsim's own or would need a machine with several cards.
+#include <fcntl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <thread>
+#include <vector>
 
 #include "cases.cuh"
 
@@ -53,6 +57,75 @@ void peers() {
   cudaPointerAttributes attributes;
   cudaPointerGetAttributes(&attributes, second);
   VALUE(attributes.device);
+}
+
+void strangers() {
+  int* first = device_array<int>(1);
+  cudaSetDevice(1);
+  SHOW(add<<<1, 1>>>(device_array<int>(1), first), cudaDeviceSynchronize());
+  cudaSetDevice(0);
+  SHOW(add<<<1, 1>>>(first, first), cudaDeviceSynchronize());
+}
+
+void shared_pool() {
+  int channel[2];
+  pipe(channel);
+  cudaMemPool_t pool;
+  cudaMemPoolPtrExportData exported;
+  int* number;
+  int file;
+  if (fork() == 0) {
+    read(channel[0], &file, sizeof file);
+    read(channel[0], &exported, sizeof exported);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", getppid(), file);
+    cudaMemPoolImportFromShareableHandle(&pool, (void*)(long)open(path, O_RDONLY), cudaMemHandleTypePosixFileDescriptor,
+                                         0);
+    cudaMemPoolImportPointer((void**)&number, pool, &exported);
+    raise_flag<<<1, 1>>>(number);
+    exit(cudaFreeAsync(number, 0));
+  }
+  const cudaMemPoolProps properties{
+      cudaMemAllocationTypePinned, cudaMemHandleTypePosixFileDescriptor, {cudaMemLocationTypeDevice, 0}};
+  cudaMemPoolCreate(&pool, &properties);
+  cudaMallocFromPoolAsync(&number, sizeof(int), pool, 0);
+  cudaMemPoolExportToShareableHandle(&file, pool, cudaMemHandleTypePosixFileDescriptor, 0);
+  cudaMemPoolExportPointer(&exported, number);
+  write(channel[1], &file, sizeof file);
+  write(channel[1], &exported, sizeof exported);
+  int status;
+  wait(&status);
+  printf("%d %d\n", status, fetch(number));
+}
+
+/// Many threads launch, copy, allocate and wait at once, each in streams of its own.
+void crowd() {
+  std::atomic<int> wrong{0};
+  std::vector<std::thread> threads;
+  for (int thread = 0; thread < 6; ++thread) {
+    threads.emplace_back([&wrong, thread] {
+      for (int round = 0; round < 100; ++round) {
+        cudaStream_t side;
+        cudaEvent_t ready;
+        int *flag, seen = 0;
+        cudaStreamCreateWithPriority(&side, thread % 2, -thread);
+        cudaEventCreateWithFlags(&ready, cudaEventDisableTiming);
+        cudaMallocAsync(&flag, sizeof(int), side);
+        raise_flag<<<1, 1, 0, side>>>(flag);
+        cudaLaunchHostFunc(side, [](void*) {}, nullptr);
+        cudaEventRecord(ready, side);
+        cudaStreamDestroy(side);
+        cudaStreamWaitEvent(0, ready);
+        cudaEventDestroy(ready);
+        cudaMemcpy(&seen, flag, sizeof seen, cudaMemcpyDeviceToHost);
+        cudaFreeAsync(flag, 0);
+        if (round % 16 == thread) cudaDeviceSynchronize();
+        wrong += seen != 1 || cudaGetLastError() != cudaSuccess;
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  printf("%d wrong\n", wrong.load());
 }
 
 void properties() {
@@ -144,8 +217,9 @@ void repeats() {
 }
 
 int main(int, char** argv) {
-  return run_cases(argv[1], {CASE(devices), CASE(peers), CASE(properties), CASE(big_block), CASE(foreign),
-                             CASE(too_much_memory), CASE(kernel_waits_for_thread), CASE(kernel_waits_for_stream),
-                             CASE(kernel_waits_for_nobody), CASE(exit_while_waiting), CASE(blocks_print_in_order),
-                             CASE(too_much_printing), CASE(clock_readings), CASE(repeats)});
+  return run_cases(argv[1],
+                   {CASE(devices), CASE(peers), CASE(strangers), CASE(shared_pool), CASE(crowd), CASE(properties),
+                    CASE(big_block), CASE(foreign), CASE(too_much_memory), CASE(kernel_waits_for_thread),
+                    CASE(kernel_waits_for_stream), CASE(kernel_waits_for_nobody), CASE(exit_while_waiting),
+                    CASE(blocks_print_in_order), CASE(too_much_printing), CASE(clock_readings), CASE(repeats)});
 }

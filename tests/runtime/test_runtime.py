@@ -46,6 +46,15 @@ class Cards(TestCase):
         answers = [line.split()[-1] for line in case("peers", "run", "--devices", 2).stdout.splitlines()]
         self.assertEqual(answers, ["cudaSuccess", "cudaErrorPeerAccessAlreadyEnabled", "82", "1"])
 
+    def test_another_devices_memory_faults_without_peer_access_and_ruins_only_the_one_device(self):
+        done = case("strangers", "run", "--devices", 2)
+        answers = [line.split()[-1] for line in done.stdout.splitlines()]
+        self.assertEqual(answers, ["cudaErrorIllegalAddress", "cudaSuccess"])
+        self.assertIn("cudaDeviceEnablePeerAccess", done.stderr)
+
+    def test_another_process_writes_to_a_pools_allocation(self):
+        self.assertEqual(case("shared_pool").stdout, "0 1\n")
+
     def test_visible_devices_picks_and_orders_them(self):
         for visible, buses in [
             ("2,0", [3, 1]),
@@ -74,6 +83,11 @@ class Progress(TestCase):
     def test_a_waiting_kernel_does_not_keep_the_process_alive(self):
         for mode in ("run", "profile"):
             self.assertEqual(case("exit_while_waiting", mode).returncode, 0, mode)
+
+    def test_many_threads_use_the_device_at_once(self):
+        for mode in MODES:
+            done = case("crowd", mode)
+            self.assertEqual((done.stdout, done.returncode), ("0 wrong\n", 0), done.stderr)
 
     def test_streams_behave_alike_in_every_mode(self):
         expected = Path(__file__).with_name("streams.out").read_text().removesuffix("exit 0\n")

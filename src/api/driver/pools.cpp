@@ -1,9 +1,11 @@
 // Stream-ordered allocation, and virtual memory management.
+#include <bit>
 #include <span>
 
 #include "api/driver/call.hpp"
 #include "device/context.hpp"
 #include "device/handles.hpp"
+#include "device/ipc.hpp"
 #include "device/pool.hpp"
 #include "device/system.hpp"
 #include "device/virtual_memory.hpp"
@@ -69,7 +71,8 @@ WARPSIM_API CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* p
     require(properties->location.type != CU_MEM_LOCATION_TYPE_INVALID);
     const bool on_host = properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE;
     const int device = on_host ? 0 : device_at(properties->location);
-    *pool = Handles<Pool>::add<CUmemoryPool>(std::make_shared<Pool>(device, on_host, properties->maxSize));
+    *pool = Handles<Pool>::add<CUmemoryPool>(
+        std::make_shared<Pool>(device, on_host, properties->maxSize, properties->handleTypes));
   });
 }
 
@@ -80,6 +83,36 @@ WARPSIM_API CUresult cuMemPoolDestroy(CUmemoryPool handle) {
     require(pool != owner.default_pool());
     if (pool == owner.current_pool()) owner.set_current_pool(nullptr);
     Handles<Pool>::remove(handle);
+  });
+}
+
+WARPSIM_API CUresult cuMemPoolExportToShareableHandle(void* file, CUmemoryPool pool, CUmemAllocationHandleType type,
+                                                      unsigned long long flags) {
+  return call([&] {
+    require(file != nullptr && flags == 0);
+    *static_cast<int*>(file) = pool_of(pool)->export_file(type);
+  });
+}
+
+WARPSIM_API CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool* pool, void* file, CUmemAllocationHandleType type,
+                                                        unsigned long long flags) {
+  return call([&] {
+    require(pool != nullptr && flags == 0);
+    *pool = Handles<Pool>::add<CUmemoryPool>(Pool::import_file(static_cast<int>(memory::address_of(file)), type));
+  });
+}
+
+WARPSIM_API CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData* data, CUdeviceptr address) {
+  return call([&] {
+    require(Pool::owner_of(address) != nullptr);
+    argument(data) = std::bit_cast<CUmemPoolPtrExportData>(device::export_memory(address));
+  });
+}
+
+WARPSIM_API CUresult cuMemPoolImportPointer(CUdeviceptr* address, CUmemoryPool pool, CUmemPoolPtrExportData* data) {
+  return call([&] {
+    require(address != nullptr && pool_of(pool) != nullptr);
+    *address = device::import_memory(context(), std::bit_cast<device::IpcHandle>(argument(data)));
   });
 }
 

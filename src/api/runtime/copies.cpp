@@ -318,3 +318,10 @@ WARPSIM_API cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const*
   }
   return error;
 }
+
+WARPSIM_API cudaError_t cudaMemcpyBatchAsync_cuda12(void** to, void** from, size_t* bytes, size_t count,
+                                                    cudaMemcpyAttributes* hints, size_t* hint_indices,
+                                                    size_t hint_count, size_t* failed, cudaStream_t stream) {
+  set_if_wanted(failed, SIZE_MAX);
+  return cudaMemcpyBatchAsync(to, from, bytes, count, hints, hint_indices, hint_count, stream);
+}

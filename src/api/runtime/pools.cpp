@@ -1,10 +1,12 @@
 // Stream-ordered allocation.
 
+#include <bit>
 #include <span>
 
 #include "api/runtime/call.hpp"
 #include "device/context.hpp"
 #include "device/handles.hpp"
+#include "device/ipc.hpp"
 #include "device/pool.hpp"
 #include "device/system.hpp"
 #include "memory/range.hpp"
@@ -60,14 +62,10 @@ WARPSIM_API cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPool
   return call([&] {
     const cudaMemLocation& location = argument(properties).location;
     require_pinned(properties->allocType);
-    if (properties->handleTypes != cudaMemHandleTypeNone) {
-      throw device::Failure(device::Status::NotSupported,
-                            "pools that other processes can open are not supported: use cudaIpcGetMemHandle");
-    }
     const bool on_host = location.type == cudaMemLocationTypeHost || location.type == cudaMemLocationTypeHostNuma;
     const int ordinal = (on_host ? context().device() : device_at(location)).ordinal();
-    argument(pool) =
-        device::Handles<Pool>::add<cudaMemPool_t>(std::make_shared<Pool>(ordinal, on_host, properties->maxSize));
+    argument(pool) = device::Handles<Pool>::add<cudaMemPool_t>(
+        std::make_shared<Pool>(ordinal, on_host, properties->maxSize, properties->handleTypes));
   });
 }
 
@@ -140,5 +138,37 @@ WARPSIM_API cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemP
   return call([&] {
     const bool accessible = pool_of(pool)->accessible_from(device_at(argument(location)).ordinal());
     argument(flags) = accessible ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
+  });
+}
+
+WARPSIM_API cudaError_t cudaMemPoolExportToShareableHandle(void* file, cudaMemPool_t pool,
+                                                           cudaMemAllocationHandleType type, unsigned flags) {
+  return call([&] {
+    device::require(file && flags == 0);
+    *static_cast<int*>(file) = pool_of(pool)->export_file(type);
+  });
+}
+
+WARPSIM_API cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t* pool, void* file,
+                                                             cudaMemAllocationHandleType type, unsigned flags) {
+  return call([&] {
+    device::require(pool && flags == 0);
+    *pool =
+        device::Handles<Pool>::add<cudaMemPool_t>(Pool::import_file(static_cast<int>(memory::address_of(file)), type));
+  });
+}
+
+WARPSIM_API cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData* data, void* pointer) {
+  return call([&] {
+    context();
+    device::require(Pool::owner_of(memory::address_of(pointer)) != nullptr);
+    argument(data) = std::bit_cast<cudaMemPoolPtrExportData>(device::export_memory(memory::address_of(pointer)));
+  });
+}
+
+WARPSIM_API cudaError_t cudaMemPoolImportPointer(void** pointer, cudaMemPool_t pool, cudaMemPoolPtrExportData* data) {
+  return call([&] {
+    device::require(pointer && pool_of(pool));
+    *pointer = memory::host_pointer(device::import_memory(context(), std::bit_cast<device::IpcHandle>(argument(data))));
   });
 }

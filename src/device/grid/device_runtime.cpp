@@ -16,6 +16,7 @@ namespace warpsim::device {
 namespace {
 
 constexpr std::uint64_t kTailLaunchStream = 3;
+constexpr std::size_t kMostChildren = 1 << 20;
 constexpr std::uint64_t kHeapAlignment = 256;
 
 /// "LaunchDeviceV2" for __cudaCDP2LaunchDeviceV2_ptsz, or for cudaLaunchDeviceV2. Empty for any other function.
@@ -177,6 +178,10 @@ void DeviceRuntime::add(const Arguments& arguments, std::size_t stream_index, Wo
     throw Failure(Status::InvalidConfiguration, "{}", failure.what());
   }
   if (muted_) return;
+  if (children_.size() == kMostChildren) {
+    throw Failure(Status::LaunchPendingCountExceeded, "a grid may launch at most {} others from the device",
+                  kMostChildren);
+  }
   children_.push_back({arguments.get(stream_index) == kTailLaunchStream,
                        grid_.work().grid.index_of(arguments.call().block), std::move(work)});
 }

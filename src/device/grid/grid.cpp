@@ -21,7 +21,6 @@
 #include "device/queue/scheduler.hpp"
 #include "device/system.hpp"
 #include "gpu/card.hpp"
-#include "memory/address_space.hpp"
 
 namespace warpsim::device {
 namespace {
@@ -56,7 +55,11 @@ bool other_processes_may_write(memory::Kind kind) {
 
 }  // namespace
 
-Grid::Grid(Task& task, const Launch& work) : task_(task), work_(work), device_runtime_(*this) {
+Grid::Grid(Task& task, const Launch& work)
+    : task_(task),
+      work_(work),
+      memory_(System::get().memory().without(task.context->devices_out_of_reach())),
+      device_runtime_(*this) {
   const System& system = System::get();
   const Function& function = *work.function;
   launch_ = {.program = &function.program(),
@@ -65,7 +68,7 @@ Grid::Grid(Task& task, const Launch& work) : task_(task), work_(work), device_ru
              .cluster = function.cluster_of(work),
              .dynamic_shared_bytes = static_cast<std::uint32_t>(work.dynamic_shared_bytes),
              .parameters = work.parameters,
-             .memory = &system.memory(),
+             .memory = &memory_,
              .services = this,
              .id = ++last_grid_id,
              .stack_bytes = static_cast<std::uint32_t>(task.context->limit(Limit::StackBytes)),

@@ -15,6 +15,7 @@
 #include "device/queue/task.hpp"
 #include "exec/launch.hpp"
 #include "exec/services.hpp"
+#include "memory/address_space.hpp"
 
 namespace warpsim::device {
 
@@ -60,6 +61,7 @@ class Grid final : public exec::Services {
 
   Task& task_;
   const Launch& work_;
+  memory::AddressSpace memory_;
   exec::Launch launch_;
   DeviceRuntime device_runtime_;
   bool replaying_ = false;

@@ -120,7 +120,7 @@ class TaskPerformer final : public Performer {
   }
 
  private:
-  bool healthy() const { return task_.context->fault() == Status::Success && !scheduler_.cancelled(); }
+  bool healthy() const { return task_.context->fault() == Status::Success; }
 
   void run(const Launch& launch, std::vector<Work>& stack) {
     Grid grid(task_, launch);
@@ -190,10 +190,14 @@ Status status_of(exec::FaultKind fault) {
 
 void execute(Task& task) noexcept {
   try {
+    if (System::get().scheduler().cancelled()) task.context->ruin(Status::Deinitialized);
     TaskPerformer(task).perform(task.work);
   } catch (const exec::Fault& fault) {
     // An assertion has printed its own message.
     if (fault.kind != exec::FaultKind::Assertion && fault.kind != exec::FaultKind::Cancelled) tell_user(fault.what());
+    if (fault.kind == exec::FaultKind::IllegalAddress && task.context->devices_out_of_reach() != 0) {
+      tell_user("if that is another device's memory, the kernel needs cudaDeviceEnablePeerAccess to reach it");
+    }
     task.context->ruin(status_of(fault.kind));
   } catch (...) {
     task.context->ruin(status_of_exception());

@@ -59,6 +59,11 @@ void Scheduler::wait(const TaskPtr& task) {
   ensure_watcher();
 }
 
+void Scheduler::nudge() {
+  const Lock lock(mutex_);
+  if (running_ == 0) hurry();
+}
+
 void Scheduler::wait_for_room() {
   if (unfinished_ < kMostUnfinished || inside_task) return;
   Lock lock(mutex_);

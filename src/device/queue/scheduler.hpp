@@ -34,6 +34,9 @@ class Scheduler {
   /// For a stream's own task, which follows all that were submitted to the stream before it.
   void wait(const TaskPtr& task);
 
+  /// For a host that polls: has a worker start what is ready, if nothing is running.
+  void nudge();
+
   /// Holds up a program that has submitted far more than has been done, as a card's queues do.
   void wait_for_room();
 
