@@ -95,12 +95,19 @@ void modify(std::byte* bytes, bool global, Change change) {
   }
 }
 
+struct QuadInput {
+  Input<U64> low;
+  Input<U64> high;
+
+  U128 operator[](unsigned lane) const { return U128{high[lane]} << 64 | low[lane]; }
+};
+
 template <class Word>
-Word read(const WarpState& warp, Slot slot, unsigned lane) {
+auto read(const WarpState& warp, Slot slot) {
   if constexpr (sizeof(Word) == 16) {
-    return U128{read<U64>(warp, slot.after(sizeof(Row<U64>)), lane)} << 64 | read<U64>(warp, slot, lane);
+    return QuadInput{{warp, slot}, {warp, slot.after(sizeof(Row<U64>))}};
   } else {
-    return Input<Word>(warp, slot)[lane];
+    return Input<Word>(warp, slot);
   }
 }
 
@@ -114,6 +121,18 @@ void write(const WarpState& warp, Slot slot, unsigned lane, Word value) {
   }
 }
 
+/// Takes from `rest` its first lane, and those after it that have the same address.
+LaneMask take_run(const Located& located, LaneMask& rest) {
+  const LaneMask before = rest;
+  do {
+    rest &= rest - 1;
+  } while (rest != 0 && located.bytes[first_lane(rest)] == located.bytes[first_lane(before)]);
+  return before & ~rest;
+}
+
+/// Sums are nearly all that programs use, and have routines of their own.
+enum class Kind : U8 { IntegerSum, FloatSum, Other };
+
 struct Atomic {
   struct Element {
     Slot result;
@@ -126,38 +145,47 @@ struct Atomic {
   Slot desired;
 
   /// Neighbouring lanes with one address take their turns inside a single host atomic.
-  template <class Word>
+  template <class Word, Kind Is>
   void exchange(const WarpState& warp, const Located& located, unsigned element, Row<Word>& olds) const {
+    const AtomicUpdate how =
+        Is == Kind::Other ? update : AtomicUpdate{Operation::Add, Is == Kind::FloatSum ? Type::F32 : Type::U64};
+    const auto operands = read<Word>(warp, elements[element].operand);
+    const auto desires = read<Word>(warp, desired);
     for (LaneMask rest = located.lanes; rest != 0;) {
-      const unsigned first = first_lane(rest);
-      const bool global = has_lane(located.global, first);
-      LaneMask run = 0;
-      for (; rest != 0 && located.bytes[first_lane(rest)] == located.bytes[first]; rest &= rest - 1)
-        run |= rest & -rest;
-      modify<Word>(located.bytes[first] + element * sizeof(Word), global, [&](Word word) {
+      const bool global = has_lane(located.global, first_lane(rest));
+      std::byte* place = located.bytes[first_lane(rest)];
+      const LaneMask run = take_run(located, rest);
+      const auto take_turns = [&](Word word) {
         for (const unsigned lane : EachLane(run)) {
           olds[lane] = word;
-          word = updated(update, word, read<Word>(warp, elements[element].operand, lane),
-                         read<Word>(warp, desired, lane), global);
+          word = updated(how, word, operands[lane], desires[lane], global);
         }
         return word;
-      });
+      };
+      if constexpr (Is == Kind::IntegerSum) {
+        if (global) {
+          take_turns(__atomic_fetch_add(reinterpret_cast<Word*>(place), take_turns(0), __ATOMIC_SEQ_CST));
+          continue;
+        }
+      }
+      modify<Word>(place + element * sizeof(Word), global, take_turns);
     }
   }
 
-  template <class Word>
-  static void run(const Step& step, WarpState& warp, LaneMask lanes) {
+  template <class Word, Kind Is = Kind::Other>
+  [[gnu::flatten]] static void run(const Step& step, WarpState& warp, LaneMask lanes) {
     const auto& self = step.kept<Atomic>();
     const auto count = unsigned(self.elements.size());
     const Located located = locate(step, warp, lanes, evaluate(self.address, warp),
                                    {events::AccessKind::Atomic, self.address.space, U32(count * sizeof(Word))});
     std::array<Row<Word>, 16 / sizeof(Word)> olds;
-    for (unsigned element = 0; element < count; ++element) self.exchange(warp, located, element, olds[element]);
+    for (unsigned element = 0; element < count; ++element)
+      self.exchange<Word, Is>(warp, located, element, olds[element]);
 
     if (warp.observer != nullptr) {
       LaneMask written = located.lanes;
       for (const unsigned lane : EachLane(self.update.operation == Operation::Cas ? located.lanes : 0)) {
-        if (olds[0][lane] != read<Word>(warp, self.elements[0].operand, lane)) written &= ~lane_bit(lane);
+        if (olds[0][lane] != read<Word>(warp, self.elements[0].operand)[lane]) written &= ~lane_bit(lane);
       }
       warp.observer->on_atomic_done(site_of(step, warp, lanes), written);
     }
@@ -168,6 +196,16 @@ struct Atomic {
     }
   }
 };
+
+Routine routine_of(AtomicUpdate update) {
+  const unsigned bytes = ir::bytes_of(update.type);
+  if (update.operation == Operation::Add && update.type == Type::F32) return Atomic::run<U32, Kind::FloatSum>;
+  if (update.operation == Operation::Add && !ir::is_float(update.type)) {
+    return bytes == 4 ? Atomic::run<U32, Kind::IntegerSum> : Atomic::run<U64, Kind::IntegerSum>;
+  }
+  if (bytes == 16) return Atomic::run<U128>;
+  return bytes == 2 ? Atomic::run<U16> : bytes == 4 ? Atomic::run<U32> : Atomic::run<U64>;
+}
 
 template <class Word>
 void apply_to_each(AtomicUpdate update, std::byte* target, const std::byte* operands, std::size_t bytes, bool global) {
@@ -201,11 +239,7 @@ Step bind_atomic(Binder& binder) {
   }
   atomic.desired = instruction.operation == Operation::Cas ? binder.source(instruction.sources[2], lane_bytes)
                                                            : atomic.elements[0].operand;
-  return {.run = bytes == 2   ? Atomic::run<U16>
-                 : bytes == 4 ? Atomic::run<U32>
-                 : bytes == 8 ? Atomic::run<U64>
-                              : Atomic::run<U128>,
-          .data = binder.keep(std::move(atomic))};
+  return {.run = routine_of(atomic.update), .data = binder.keep(std::move(atomic))};
 }
 
 }  // namespace warpsim::exec::isa

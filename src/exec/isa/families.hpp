@@ -50,6 +50,15 @@ inline constexpr unsigned kWidth = 8 * sizeof(T);
 
 constexpr U64 low_bits(unsigned count) { return count >= 64 ? ~U64{0} : (U64{1} << count) - 1; }
 
+/// The row whose lanes hold `function(lane)`, as one vector loop.
+template <class Function>
+auto tabulate(Function function) {
+  Row<decltype(function(0U))> row;
+  WARPSIM_INDEPENDENT_LANES
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) row[lane] = function(lane);
+  return row;
+}
+
 /// An integer type as data, for the forms that are too rare to earn a routine for each type.
 struct IntegerType {
   U8 width = 32;

@@ -10,22 +10,22 @@
 
 namespace warpsim::exec::isa {
 
-void TextureFinder::find(unsigned lane) {
-  handle_ = handles_[lane];
-  texture_ = warp_.launch->services == nullptr ? nullptr : warp_.launch->services->texture(handle_);
-  if (texture_ == nullptr) {
-    raise(FaultKind::IllegalAddress, step_, warp_, lane,
-          fmt::format("{:#x} is no texture or surface object; was it created, and not yet destroyed?", handle_));
+const Texture& find_texture(const Step& step, WarpState& warp, unsigned lane, U64 handle) {
+  const Texture* texture = warp.launch->services == nullptr ? nullptr : warp.launch->services->texture(handle);
+  if (texture == nullptr) {
+    raise(FaultKind::IllegalAddress, step, warp, lane,
+          fmt::format("{:#x} is no texture or surface object; was it created, and not yet destroyed?", handle));
   }
-  for (const Image& image : texture_->levels) {
+  for (const Image& image : texture->levels) {
     if (image.width == 0) continue;
-    const U64 last = texel_address(*texture_, image, image.width - 1, image.height - 1, image.depth - 1);
+    const U64 last = texel_address(*texture, image, image.width - 1, image.height - 1, image.depth - 1);
     AddressRow first;
     first.fill(image.address);
-    const auto size = U32(std::min<U64>(last + texture_->format.bytes() - image.address, UINT32_MAX));
-    locate(step_, warp_, lane_bit(lane), first,
+    const auto size = U32(std::min<U64>(last + texture->format.bytes() - image.address, UINT32_MAX));
+    locate(step, warp, lane_bit(lane), first,
            {.space = ir::Space::Global, .size = size, .alignment = 1, .told = false});
   }
+  return *texture;
 }
 
 std::array<Slot, 3> bind_vector(Binder& binder, std::span<const ir::Operand> operands, unsigned count) {
@@ -57,33 +57,34 @@ Coordinates Coordinates::bind(Binder& binder, std::span<const ir::Operand> opera
   }
 }
 
-void tell_texels(const Step& step, const WarpState& warp, LaneMask lanes, const AddressRow& addresses,
+void tell_texels(const Step& step, const WarpState& warp, LaneMask lanes, const Row<U64>& addresses,
                  events::AccessKind kind, U32 size) {
-  for (const unsigned lane : EachLane(lanes)) lanes &= addresses[lane] == Tap::kBorder ? ~lane_bit(lane) : kAllLanes;
+  for (const unsigned lane : EachLane(lanes)) lanes &= addresses[lane] == kNoTexel ? ~lane_bit(lane) : kAllLanes;
   if (lanes == 0) return;
   warp.observer->on_texels({site_of(step, warp, lanes),
                             kind,
                             ir::Space::Global,
                             size,
                             warp.block,
-                            addresses.data(),
-                            {shape_of<Baseline>(addresses.data(), lanes & kWholeHalf, size),
-                             shape_of<Baseline>(addresses.data() + kHalf, lanes >> kHalf, size)}});
+                            addresses.lanes,
+                            {shape_of<Baseline>(addresses.lanes, lanes & kWholeHalf, size),
+                             shape_of<Baseline>(addresses.lanes + kHalf, lanes >> kHalf, size)}});
 }
 
 namespace {
 
 void query(const Step& step, WarpState& warp, LaneMask lanes) {
-  TextureFinder textures(step, warp, step.slots[1]);
-  for (const unsigned lane : EachLane(lanes)) {
-    const auto& levels = textures.of(lane).levels;
-    const Image& image = levels[std::min<std::size_t>(warp.row<U32>(step.slots[2])[lane], levels.size() - 1)];
-    const auto wanted = step.mode<Modifier>();
-    warp.row<U32>(step.slots[0])[lane] = wanted == Modifier::Width             ? image.width
-                                         : wanted == Modifier::Height          ? image.height
-                                         : wanted == Modifier::NumMipmapLevels ? U32(levels.size())
-                                                                               : image.depth;
-  }
+  const auto wanted = step.mode<Modifier>();
+  for_each_texture(step, warp, lanes, step.slots[1], [&](const Texture& texture, LaneMask sharing) {
+    const auto levels = U32(texture.levels.size());
+    for (const unsigned lane : EachLane(sharing)) {
+      const Image& image = texture.levels[std::min(warp.row<U32>(step.slots[2])[lane], levels - 1)];
+      warp.row<U32>(step.slots[0])[lane] = wanted == Modifier::Width             ? image.width
+                                           : wanted == Modifier::Height          ? image.height
+                                           : wanted == Modifier::NumMipmapLevels ? levels
+                                                                                 : image.depth;
+    }
+  });
 }
 
 }  // namespace

@@ -9,26 +9,21 @@
 
 namespace warpsim::exec::isa {
 
-/// Finds the object of each lane's handle. The lanes nearly always agree, so it remembers the last.
-class TextureFinder {
- public:
-  TextureFinder(const Step& step, WarpState& warp, Slot handles) : step_(step), warp_(warp), handles_(warp, handles) {}
+/// Throws a Fault if there is no such object, or if its memory is gone.
+const Texture& find_texture(const Step& step, WarpState& warp, unsigned lane, U64 handle);
 
-  /// Throws a Fault if there is no such object, or if its memory is gone.
-  const Texture& of(unsigned lane) {
-    if (texture_ == nullptr || handles_[lane] != handle_) find(lane);
-    return *texture_;
+/// Calls `visit(texture, lanes)` for each object among the lanes' handles. There is nearly always just one.
+template <class Visit>
+void for_each_texture(const Step& step, WarpState& warp, LaneMask lanes, Slot handles, Visit visit) {
+  const U64* row = warp.row<U64>(handles);
+  while (lanes != 0) {
+    const U64 handle = row[first_lane(lanes)];
+    const LaneMask sharing =
+        lanes & Baseline::top_bits(tabulate([&](unsigned lane) { return to_lane(row[lane] == handle); }));
+    visit(find_texture(step, warp, first_lane(lanes), handle), sharing);
+    lanes &= ~sharing;
   }
-
- private:
-  void find(unsigned lane);
-
-  const Step& step_;
-  WarpState& warp_;
-  Input<U64> handles_;
-  U64 handle_ = 0;
-  const Texture* texture_ = nullptr;
-};
+}
 
 /// An instruction's coordinates. What its geometry lacks is a row of zeros.
 struct Coordinates {
@@ -47,8 +42,8 @@ struct Coordinates {
 /// The first `count` operands, then rows of zeros.
 std::array<Slot, 3> bind_vector(Binder& binder, std::span<const ir::Operand> operands, unsigned count);
 
-/// Tells the observer of one texel for each lane whose address is not Tap::kBorder.
-void tell_texels(const Step& step, const WarpState& warp, LaneMask lanes, const AddressRow& addresses,
+/// Tells the observer of one texel for each lane whose address is not kNoTexel.
+void tell_texels(const Step& step, const WarpState& warp, LaneMask lanes, const Row<U64>& addresses,
                  events::AccessKind kind, U32 size);
 
 /// `txq` and `suq`.

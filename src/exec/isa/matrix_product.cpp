@@ -57,8 +57,7 @@ void unpack(const Fragment& fragment, const WarpState& warp, Number* matrix) {
     const Slot slot = fragment.registers[element / fragment.per_register];
     const auto numbers = decode<Number>(fragment.type, warp.row<LaneOf<Number>>(slot), element % fragment.per_register);
     const U16* places = &fragment.places[element * kWarpSize];
-#pragma GCC unroll 8
-    WARPSIM_INDEPENDENT_LANES
+#pragma GCC unroll 32
     for (unsigned lane = 0; lane < kWarpSize; ++lane) matrix[places[lane]] = numbers[lane];
   }
 }
@@ -67,11 +66,8 @@ template <class Cpu, class Number>
 void pack(const Fragment& fragment, const WarpState& warp, const Number* matrix, LaneMask lanes) {
   const U16* places = fragment.places.data();
   const auto next_element = [&] {
-    Row<Number> numbers;
-#pragma GCC unroll 8
-    WARPSIM_INDEPENDENT_LANES
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) numbers[lane] = matrix[*places++];
-    return numbers;
+    const U16* own = std::exchange(places, places + kWarpSize);
+    return tabulate([&](unsigned lane) { return matrix[own[lane]]; });
   };
   for (const Slot slot : fragment.registers) {
     const Row<Number> first = next_element();
@@ -87,9 +83,7 @@ void pack(const Fragment& fragment, const WarpState& warp, const Number* matrix,
     if constexpr (std::is_same_v<Number, float>) {
       if (fragment.type == Type::F16) {
         const Row<Number> second = next_element();
-        WARPSIM_INDEPENDENT_LANES
-        for (unsigned lane = 0; lane < kWarpSize; ++lane)
-          result[lane] = narrow(kF16, second[lane]) << 16 | narrow(kF16, first[lane]);
+        result = tabulate([&](unsigned lane) { return narrow(kF16, second[lane]) << 16 | narrow(kF16, first[lane]); });
       }
     }
     commit<Cpu, Number>(warp, slot, result, lanes);
@@ -123,42 +117,70 @@ template <class Number>
   }
 }
 
-/// Adds to one row of the result the product of a's row and b. Doubles are a chain of fused steps, as on the card.
-template <class Number, unsigned Columns>
-void accumulate_row(const Product& product, const Number* a_row, const Number* b, Number* row) {
-  constexpr bool kChained = std::is_same_v<Number, double>;
-  std::array<Number, Columns> sums;
-  for (unsigned column = 0; column < Columns; ++column) sums[column] = kChained ? row[column] : Number{0};
+/// Every shape is made of blocks of this many rows.
+constexpr unsigned kBlockRows = 8;
+
+/// Adds a block of the product to `totals`, with one vector of sums for each of its rows.
+template <class Number, unsigned Width>
+void accumulate_block(const Product& product, const Number* a, const Number* b, Number* totals) {
+  using Numbers [[gnu::vector_size(Width * sizeof(Number))]] = Number;
+  const unsigned columns = product.c.columns;
+  Numbers sums[kBlockRows] = {};
   for (unsigned inner = 0; inner < product.inner; ++inner) {
-    Number factor = a_row[inner];
-    Number offset = 0;
-    if (std::is_integral_v<Number> && product.counts_differences) offset = factor, factor = 1 - 2 * factor;
-#pragma GCC unroll 1
-    for (unsigned column = 0; column < Columns; ++column) {
-      const Number other = b[inner * Columns + column];
+    Numbers b_row;
+    std::memcpy(&b_row, b + inner * columns, sizeof b_row);
+#pragma GCC unroll 8
+    for (unsigned row = 0; row < kBlockRows; ++row) {
+      const Number factor = a[row * product.inner + inner];
       if constexpr (std::is_integral_v<Number>) {
-        sums[column] += factor * other + offset;
+        sums[row] += product.counts_differences ? factor ^ b_row : factor * b_row;
       } else {
-        sums[column] = kChained ? std::fma(factor, other, sums[column]) : sums[column] + factor * other;
+        sums[row] += factor * b_row;
       }
     }
   }
-  for (unsigned column = 0; column < Columns; ++column) {
+#pragma GCC unroll 8
+  for (unsigned row = 0; row < kBlockRows; ++row) {
+    Numbers total;
+    std::memcpy(&total, totals + row * columns, sizeof total);
     if constexpr (std::is_integral_v<Number>) {
-      const S64 sum = S64{row[column]} + sums[column];
-      row[column] = S32(product.saturates ? std::clamp<S64>(sum, INT32_MIN, INT32_MAX) : sum);
+      using Bits [[gnu::vector_size(sizeof(Numbers))]] = std::make_unsigned_t<Number>;
+      const auto wrapped = Numbers(Bits(total) + Bits(sums[row]));
+      const Numbers overflowed = ((total ^ wrapped) & (sums[row] ^ wrapped) & (product.saturates ? -1 : 0)) >> 31;
+      total = (wrapped & ~overflowed) | (((total >> 31) ^ INT32_MAX) & overflowed);
     } else {
-      row[column] = kChained ? sums[column] : row[column] + sums[column];
+      total += sums[row];
+    }
+    std::memcpy(totals + row * columns, &total, sizeof total);
+  }
+}
+
+template <class Cpu, class Number>
+void accumulate(const Product& product, const Number* a, const Number* b, Number* totals) {
+  const unsigned columns = product.c.columns;
+  const unsigned b_step = product.b.rows == product.inner ? 0 : product.inner * columns;  // to the next quad pair's
+  constexpr unsigned kWidest = std::is_same_v<Cpu, Avx512> ? 16 : 8;
+  const bool is_wide = columns >= kWidest;
+  for (unsigned row = 0; row < product.c.rows; row += kBlockRows, a += kBlockRows * product.inner, b += b_step) {
+    for (unsigned column = 0; column < columns; column += is_wide ? kWidest : 8) {
+      Number* block = totals + row * columns + column;
+      is_wide ? accumulate_block<Number, kWidest>(product, a, b + column, block)
+              : accumulate_block<Number, 8>(product, a, b + column, block);
     }
   }
 }
 
-template <class Number, unsigned Columns>
-void accumulate(const Product& product, const Number* a, const Number* b, Number* sums) {
-  const unsigned inner = product.inner;
-  const unsigned b_step = product.b.rows == inner ? 0 : inner * Columns;  // from one quad pair's to the next
-  for (unsigned row = 0; row < product.c.rows; ++row) {
-    accumulate_row<Number, Columns>(product, a + row * inner, b + row / 8 * b_step, sums + row * Columns);
+/// Doubles are a chain of fused steps, as on the card. Their shapes all have eight columns.
+template <class Cpu>
+void accumulate(const Product& product, const double* a, const double* b, double* totals) {
+  constexpr unsigned kColumns = 8;
+  for (unsigned inner = 0; inner < product.inner; ++inner, b += kColumns) {
+    for (unsigned row = 0; row < product.c.rows; ++row) {
+      const double factor = a[row * product.inner + inner];
+      double* total = totals + row * kColumns;
+      WARPSIM_INDEPENDENT_LANES
+      for (unsigned column = 0; column < kColumns; ++column) total[column] = std::fma(factor, b[column], total[column]);
+    }
   }
 }
 
@@ -175,9 +197,7 @@ struct Multiply {
 
     auto& [a, b, sums] = matrices;
     if (product.sparsity) expand(product, warp, a.data());
-    if (product.c.columns == 8) accumulate<Number, 8>(product, a.data(), b.data(), sums.data());
-    if (product.c.columns == 16) accumulate<Number, 16>(product, a.data(), b.data(), sums.data());
-    if (product.c.columns == 32) accumulate<Number, 32>(product, a.data(), b.data(), sums.data());
+    accumulate<Cpu>(product, a.data(), b.data(), sums.data());
     pack<Cpu>(product.d, warp, sums.data(), lanes);
   }
 };
@@ -189,9 +209,8 @@ Step bind_matrix_product(Binder& binder) {
   const auto& types = instruction.types;
   const auto [m, n, k] = instruction.shape;
   if (ir::is_float(types[0]) && instruction.has(Modifier::Satfinite)) binder.refuse("PTX 6.5 took it away for floats");
-  if ((n != 8 && n != 16 && n != 32) || m * n > 256 ||
-      (ir::is_float(types[0]) && std::max(m, n) * k > int{kMostFloats}))
-    binder.refuse();
+  const bool has_room = m * n <= 256 && (!ir::is_float(types[0]) || std::max(m, n) * k <= int{kMostFloats});
+  if (!has_room || m % kBlockRows != 0 || (n != 8 && (n % 16 != 0 || types[0] == Type::F64))) binder.refuse();
   synchronise_warp(binder);
 
   const auto source = [&](MatrixRole role, unsigned group) {

@@ -26,7 +26,7 @@ struct SurfaceAccess {
 
   U32 size() const { return element_bytes * U32(elements.size()); }
 
-  /// Tap::kBorder where a load gives zeros and a store does nothing.
+  /// kNoTexel where a load gives zeros and a store does nothing.
   U64 address_of(const Step& step, const WarpState& warp, unsigned lane, const Texture& surface) const {
     const Image& image = surface.levels[0];
     const auto coordinate = [&](Slot slot) { return S64{Input<S32>(warp, slot)[lane]}; };
@@ -45,7 +45,7 @@ struct SurfaceAccess {
     if (last_x >= 0 && (clamps || (near_x == x && near_y == y && near_z == z))) {
       return image.address + near_z * image.slice_bytes + near_y * image.row_bytes + near_x;
     }
-    if (!traps) return Tap::kBorder;
+    if (!traps) return kNoTexel;
     raise(FaultKind::IllegalAddress, step, warp, lane,
           fmt::format("({}, {}, {}) is outside a surface of {} bytes by {} by {}", x, y, z,
                       U64{image.width} * surface.format.bytes(), image.height, image.depth));
@@ -56,7 +56,7 @@ struct SurfaceAccess {
       const unsigned lane_bytes = std::max(element_bytes, 4U);
       std::byte* held = warp.bytes(elements[index]) + lane * lane_bytes;
       if (kind == AccessKind::Load) std::memset(held, 0, lane_bytes);
-      if (address == Tap::kBorder) continue;
+      if (address == kNoTexel) continue;
       std::byte* stored = memory::host_pointer(address) + index * element_bytes;
       if (kind == AccessKind::Load) std::memcpy(held, stored, element_bytes);
       if (kind == AccessKind::Store) std::memcpy(stored, held, element_bytes);
@@ -66,9 +66,10 @@ struct SurfaceAccess {
 
   static void run(const Step& step, WarpState& warp, LaneMask lanes) {
     const auto& self = step.kept<SurfaceAccess>();
-    TextureFinder surfaces(step, warp, self.handle);
-    AddressRow addresses{};
-    for (const unsigned lane : EachLane(lanes)) addresses[lane] = self.address_of(step, warp, lane, surfaces.of(lane));
+    Row<U64> addresses{};
+    for_each_texture(step, warp, lanes, self.handle, [&](const Texture& surface, LaneMask sharing) {
+      for (const unsigned lane : EachLane(sharing)) addresses[lane] = self.address_of(step, warp, lane, surface);
+    });
     if (warp.observer != nullptr) tell_texels(step, warp, lanes, addresses, self.kind, self.size());
     for (const unsigned lane : EachLane(lanes)) self.transfer(warp, lane, addresses[lane]);
   }
