@@ -4,6 +4,7 @@ import { clamp } from "./numbers";
 
 const STALL_COLOURS: Partial<Record<string, string>> = {
   issued: "var(--green)",
+  sfu_busy: "var(--purple)",
   shared_busy: "var(--vermilion)",
   memory_busy: "var(--vermilion)",
   texture_busy: "var(--vermilion)",
@@ -14,7 +15,7 @@ const STALL_COLOURS: Partial<Record<string, string>> = {
 
 export function stallColour(key: string): string {
   if (key.endsWith("_busy")) return STALL_COLOURS[key] ?? "var(--orange)";
-  return STALL_COLOURS[key] ?? (key.endsWith("_result") ? "var(--blue)" : "var(--purple)");
+  return STALL_COLOURS[key] ?? (key.endsWith("_result") ? "var(--blue)" : "var(--slate)");
 }
 
 /** One hue, from idle to always busy, so that it reads by lightness alone. */

@@ -64,7 +64,7 @@ const VIEWS = {
 
   async pipeline(page) {
     const start = await cursorOf(page);
-    await assertHolds(group(page, "Front end"), "32 lanes active");
+    await assertHolds(group(page, "Front end"), "picks warp");
     await page.keyboard.press("ArrowRight");
     await region(page, `Cycle ${count(start + 1)}`).waitFor();
     const issuesInSight = () => page.locator('[data-row="Front end"] rect').count();
@@ -132,6 +132,24 @@ test("the page", async (suite) => {
     await group(page, "Time")
       .getByText(`${count(run.report.launches[999].cycles)} cycles`, { exact: true })
       .waitFor();
+  });
+
+  await withPage("shows the G80's two clocks", [PROGRAM, "0"], async (page) => {
+    await showView(page, "pipeline");
+    await page.keyboard.press("Home");
+    const steps = [];
+    for (let cycle = 0; cycle < 4; ++cycle) {
+      steps.push([
+        await group(page, "Front end").getByRole("heading").textContent(),
+        await group(page, "SPs").getByRole("heading").textContent(),
+      ]);
+      await page.getByRole("button", { name: "Step" }).click();
+    }
+    assert.deepEqual(
+      steps.map(([frontEnd]) => frontEnd.includes("picks warp 0: 32 lanes")),
+      [true, true, false, false],
+    );
+    for (const [cycle, [, sps]] of steps.entries()) assert.match(sps, new RegExp(`warp 0, cycle ${cycle + 1} of 4`));
   });
 
   await withPage("says when there was no launch", ["true"], (page) => region(page, "No launch was profiled").waitFor());

@@ -123,7 +123,7 @@ Limit limit_of(const Metrics& metrics) {
   const double share = ratio(*idle, total(metrics.slots));
   if (stall == Stall::NoWarp) {
     return {"launch", share,
-            fmt::format("It is too small for the chip: {:.0f}% of issue slots have no warp.", share * 100)};
+            fmt::format("It is too short to keep the chip busy: {:.0f}% of issue slots have no warp.", share * 100)};
   }
   return {"latency", share,
           fmt::format("It is bound by waiting: {:.0f}% of issue slots go to \"{}\", and no part is busy over {:.0f}%.",

@@ -52,6 +52,12 @@ class PairsTest(TestCase):
             with self.subTest(cause):
                 self.check_pair([program("advice/causes"), cause], cause, place_of(CAUSES_SOURCE, cause))
 
+    def test_causes_on_the_h100(self):
+        for cause in "bank-conflicts", "uncoalesced", "divergence", "occupancy":
+            with self.subTest(cause):
+                place = place_of(ROOT / "tests/advice/h100_pairs.cu", cause)
+                self.check_pair([program("advice/h100_pairs"), cause], cause, place, "--gpu", "h100")
+
     def test_a_sound_kernel_gets_only_its_limit(self):
         for options in [], ["--what-if"]:
             launches = self.launches(*options, program("advice/causes"), "sound")

@@ -51,7 +51,7 @@ function deepestBank(touches: Touch[]): number {
 function bankPicture(touches: Touch[]): Element {
   const [margin, banksTop, headHeight] = [52, 92, 22];
   const depth = deepestBank(touches);
-  const row = depth > 16 ? 12 : depth > 4 ? 15 : 22;
+  const row = depth > 4 ? 15 : 24;
   const column = (WIDTH - margin) / card.banks;
   const lanes = card.shared_request_lanes;
   const laneWidth = (WIDTH - margin) / lanes;
@@ -95,7 +95,7 @@ function segmentsOf(touches: Touch[]): [segment: number, touches: Touch[]][] {
 function segmentPicture(touches: Touch[]): Element {
   const [margin, top] = [96, 22];
   const segments = segmentsOf(touches).slice(0, WARP_SIZE);
-  const row = segments.length > 16 ? 14 : 20;
+  const row = segments.length > 16 ? 15 : segments.length > 4 ? 20 : 32;
   const byteWidth = (WIDTH - margin) / SEGMENT;
   const base = segments[0]?.[0] ?? 0;
   const sectors = range(SEGMENT / SECTOR);

@@ -3,7 +3,7 @@
 import { card, type Figures, type Traffic } from "../data";
 import { type Child, html, svg } from "../dom";
 import { type Box, caption, label, picture, rectangle } from "../drawing";
-import { count, percent, rate, size } from "../format";
+import { count, percent, size } from "../format";
 import { ratio } from "../numbers";
 import { heat } from "../palette";
 
@@ -40,9 +40,8 @@ function part(box: Box, use: number, lines: string[]): Child {
 
 function cache(figures: Figures, key: string, box: Box): Child {
   const counts = figures.caches[key];
-  return (
-    counts && part(box, 0, [CACHE_NAMES[key] ?? key, `${percent(ratio(counts.hits, counts.hits + counts.misses))} hit`])
-  );
+  const hitRate = counts ? [`${percent(ratio(counts.hits, counts.hits + counts.misses))} hit`] : [];
+  return (key !== "l1" || card.l1_cache) && part(box, 0, [CACHE_NAMES[key] ?? key, ...hitRate]);
 }
 
 function flow(key: string, traffic: Traffic, row: number): Child {
@@ -78,7 +77,7 @@ export function memoryChart(figures: Figures): Element {
   if (used.length === 0) return html("p", { class: "empty" }, "This kernel touches no memory.");
   const toDram = used.filter(({ key }) => key !== "shared").length;
   const caches = new Set(used.flatMap((kind) => kind.cache ?? []));
-  const bytes = figures.dram_bytes_read + figures.dram_bytes_written;
+
   return picture(
     WIDTH - 20,
     used.length * (ROW + GAP) - GAP,
@@ -97,7 +96,6 @@ export function memoryChart(figures: Figures): Element {
         `DRAM, ${percent(figures.use.memory ?? 0)} busy`,
         `${size(figures.dram_bytes_read)} read`,
         `${size(figures.dram_bytes_written)} written`,
-        rate(ratio(bytes, figures.seconds), "B"),
       ]),
     ],
     toDram < used.length &&

@@ -36,7 +36,7 @@ class SmDrawing {
   }
 
   draw(): Child {
-    const shared = card.l1_cache ? "L1 and shared memory" : "Shared memory";
+    const shared = card.l1_cache ? "L1; shared memory" : "Shared memory";
     const columns = (box: Box) =>
       grid(box, card.front_ends, card.front_ends, this.gap).map((each) => this.column(each));
     return stack(this.box, this.gap, [
@@ -58,8 +58,8 @@ class SmDrawing {
       ...others.map(({ key }): Band => [1, (band) => this.part(band, key, `${this.each(key)} ${SHORT_NAMES[key]}`)]),
     ];
     const sfus = this.each("sfu");
-    if (single)
-      bands.push([1.2, (band) => grid(band, sfus, sfus, this.gap).map((each) => this.part(each, "sfu", "SFU"))]);
+    const sfuRow = (band: Box) => grid(band, sfus, sfus, this.gap).map((each) => this.part(each, "sfu", "SFU"));
+    if (single) bands.splice(2, 0, [1.2, sfuRow]);
     return stack(box, this.gap, bands);
   }
 

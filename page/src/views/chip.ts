@@ -5,7 +5,7 @@ import { card, type Figures, type Kernel, type Parts, threadsOf } from "../data"
 import { type Child, html, replace, svg } from "../dom";
 import { type Band, type Box, caption, grid, inset, label, outline, picture, rectangle, stack } from "../drawing";
 import { count, percent, size } from "../format";
-import { clamp, ratio, sum } from "../numbers";
+import { clamp, range, ratio, sum } from "../numbers";
 import { heat } from "../palette";
 import type { View } from "../route";
 import { leftOut, legend, panel } from "../widgets";
@@ -26,8 +26,9 @@ function lookOf(figures: Figures, sm: Parts["sms"][number] | undefined, labelled
 /** As many across as keeps an SM a little taller than wide, and the last row full if that is near. */
 function tpcsAcross(): number {
   const ideal = Math.sqrt((2 * card.tpcs * CHIP.width) / (CHIP.height * card.sms_per_tpc * 1.25));
-  const near = [Math.round(ideal), Math.ceil(ideal), Math.floor(ideal), Math.ceil(ideal) + 1];
-  return clamp(near.find((across) => card.tpcs % across === 0) ?? Math.round(ideal), 1, card.tpcs);
+  const least = Math.min(Math.round(ideal), card.tpcs);
+  const near = range(least + 1).map((more) => least + more);
+  return near.find((across) => card.tpcs % across === 0) ?? least;
 }
 
 function drawTpc(box: Box, tpc: number, parts: Parts, drawOne: (box: Box, sm: number) => Child): Child {
@@ -48,17 +49,26 @@ function drawTpc(box: Box, tpc: number, parts: Parts, drawOne: (box: Box, sm: nu
 function drawMemory(figures: Figures, { partitions }: Parts): Band[] {
   const plain = (text: string) => (band: Box) => [rectangle(band, "var(--cold)"), caption(band, [text])];
   const { hits = 0, misses = 0 } = figures.caches.l2 ?? {};
-  const l2: Band = [0.6, plain(`L2 cache: ${size(card.l2_bytes)}, ${percent(ratio(hits, hits + misses))} hit`)];
+  const hitRate = hits + misses > 0 ? `, ${percent(ratio(hits, hits + misses))} hit` : "";
+  const l2: Band = [0.6, plain(`L2 cache: ${size(card.l2_bytes)}${hitRate}`)];
+  const many = partitions.length > 16;
+  const together = `${count(partitions.length, "memory partition")}: ${percent(figures.use.memory ?? 0)}`;
   const partition = (box: Box, index: number) => {
     const use = partitions[index] ?? 0;
-    const lines = box.width > 84 ? [`Partition ${index}`, percent(use)] : box.width > 36 ? [percent(use)] : [];
+    const lines = many ? [] : [box.width > 84 ? `Partition ${index}` : String(index), percent(use)];
     const hint = `Memory partition ${index}: ${percent(use)} busy`;
     return svg("g", { "data-part": "partition" }, rectangle(box, heat(use), hint), caption(box, lines));
   };
   return [
     [0.5, plain("Interconnect")],
     ...(card.l2_bytes > 0 ? [l2] : []),
-    [1, (band) => grid(band, partitions.length, partitions.length, partitions.length > 16 ? 2 : 8).map(partition)],
+    [
+      1,
+      (band) => [
+        grid(band, partitions.length, partitions.length, many ? 1 : 8).map(partition),
+        many && caption(band, [together]),
+      ],
+    ],
   ];
 }
 
@@ -87,7 +97,7 @@ export function chipView({ figures, parts }: Kernel): View {
   };
 
   const drawOne = (box: Box, sm: number): Child => {
-    const roomy = box.width > 48;
+    const roomy = box.width > 44;
     const inside = inset(box, roomy ? 4 : 1.5);
     const titleHeight = roomy ? 16 : 0;
     const frame = svg(

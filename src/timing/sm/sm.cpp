@@ -129,6 +129,7 @@ inline void Sm::blame_idle_slots(const Scheduler& scheduler, const Warp& warp, g
   if (slot == end) return;
   blame({holder.until, holder.operation, Stall::SharedBusy});
   blame({free_at(warp.route), last_on_route_[static_cast<std::size_t>(warp.route)], busy_stall(warp.route)});
+  if (warp.started > front_end.idle_since()) blame({warp.started, 0, Stall::NoWarp});
   blame({now, warp.wait.blame, warp.wait.why});
 }
 

@@ -20,7 +20,7 @@ export interface Issue extends Span {
   warp: Warp;
   operation: string;
   source: string;
-  /** The slots that its operation cost, over the whole kernel. */
+  /** Its line's share of the whole kernel. */
   cost: number;
   lanes: number;
   unit: Term;
@@ -71,10 +71,11 @@ export function reasonAt({ issues }: Pipeline, { why }: Wait, cycle: number): Te
 export function pipelineOf(window: PipelineWindow, code: Code, frontEnd: number): Pipeline {
   const warps = window.warps.map(([block, index, scheduler]) => scheduler === frontEnd && { row: 0, block, index });
   const texts = new Map(code.source.map(([file, line, text]) => [`${file}:${line}`, `${line}: ${text.trim()}`]));
+  const costs = new Map(code.lines.map(({ file, line, share }) => [`${code.files.indexOf(file)}:${line}`, share]));
   const describe = (index: number) => {
-    const [operation = "", instruction = 0, , , cost = 0] = code.operations[index] ?? [];
+    const [operation = "", instruction = 0] = code.operations[index] ?? [];
     const [, file, line] = code.instructions[instruction] ?? [];
-    return { operation, cost, source: texts.get(`${file}:${line}`) ?? "" };
+    return { operation, cost: costs.get(`${file}:${line}`) ?? 0, source: texts.get(`${file}:${line}`) ?? "" };
   };
   const issues = window.issues.flatMap(([begin, warpIndex, operation, lanes, unitIndex, busyCycles]) => {
     const [warp, unit] = [warps[warpIndex], profile.terms.units[unitIndex]];
@@ -88,7 +89,7 @@ export function pipelineOf(window: PipelineWindow, code: Code, frontEnd: number)
     return warp && why && end > begin ? [{ begin, end, warp, operation: describe(operation).operation, why }] : [];
   });
   const isShown = (unit: Term) =>
-    unit.key !== "none" && (card.units[unit.key] || issues.some((issue) => issue.unit === unit));
+    unit.key !== "none" && (["sp", "sfu"].includes(unit.key) || issues.some((issue) => issue.unit === unit));
   return {
     begin: window.begin,
     end: window.end,

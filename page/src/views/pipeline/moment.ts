@@ -7,7 +7,7 @@ import { groupBy, range } from "../../numbers";
 import { stallColour } from "../../palette";
 import { panel, swatch } from "../../widgets";
 import { covers, type Issue, type Pipeline, reasonAt } from "./model";
-import { unitColour } from "./timeline";
+import { unitColour, waitColour } from "./timeline";
 
 const isActive = (issue: Issue, lane: number) => ((issue.lanes >>> lane) & 1) === 1;
 
@@ -30,7 +30,7 @@ function frontEnd({ issues }: Pipeline, cycle: number): HTMLElement {
   const active = issue && range(WARP_SIZE).filter((lane) => isActive(issue, lane)).length;
   return entry(
     "Front end",
-    issue ? `picks warp ${issue.warp.row}, with ${count(active ?? 0, "lane")} active` : "issues nothing",
+    issue ? `picks warp ${issue.warp.row}: ${count(active ?? 0, "lane")}` : "issues nothing",
     mask(issue, stallColour("issued")),
     html("code", {}, issue?.operation),
     html("code", { class: "faint" }, issue?.source),
@@ -59,7 +59,7 @@ function waiting(pipeline: Pipeline, cycle: number): HTMLElement {
     html(
       "li",
       { title: why.meaning },
-      swatch(stallColour(why.key)),
+      swatch(waitColour(why.key)),
       html("b", {}, `${capital(why.label)}: `),
       those.map(({ warp }) => warp.row).join(", "),
     ),

@@ -10,13 +10,18 @@ import { stallColour } from "../../palette";
 import { type Issue, overlaps, type Pipeline, type Span } from "./model";
 
 const WIDTH = 940;
-const MARGIN = 116;
+const MARGIN = 142;
 const RULER = 26;
 const PART_ROW = 28;
 const WARPS_HEIGHT = 400;
 
 export function unitColour(key: string): string {
   return key === "sp" ? "var(--orange)" : key === "sfu" ? "var(--purple)" : "var(--sky)";
+}
+
+/** Paler than in the charts, so that the issues stand out. */
+export function waitColour(key: string): string {
+  return `color-mix(in srgb, ${stallColour(key)} 42%, var(--panel))`;
 }
 
 export class Timeline {
@@ -109,21 +114,14 @@ export class Timeline {
     const { rows, waits, issues } = this.pipeline;
     const yOf = (row: number) => this.warpsTop + row * this.warpRow;
     const height = this.warpRow - 2;
-    const faded = (colour: string) => `color-mix(in srgb, ${colour} 42%, var(--panel))`;
+
     return [
       range(rows).map((row) => label(MARGIN - 10, yOf(row) + height / 2, `Warp ${row}`, "end small")),
       svg(
         "g",
         { class: "waits" },
         waits.map((wait) =>
-          this.bar(
-            wait,
-            yOf(wait.warp.row),
-            height,
-            faded(stallColour(wait.why.key)),
-            wait.why.label,
-            wait.why.meaning,
-          ),
+          this.bar(wait, yOf(wait.warp.row), height, waitColour(wait.why.key), wait.why.label, wait.why.meaning),
         ),
       ),
       issues.map((issue) => this.bar(issue, yOf(issue.warp.row), height, stallColour("issued"), "", issue.operation)),

@@ -9,14 +9,14 @@ import type { View } from "../../route";
 import { leftOut, legend, panel, picker } from "../../widgets";
 import { covers, type Pipeline, pipelineOf } from "./model";
 import { moment } from "./moment";
-import { Timeline } from "./timeline";
+import { Timeline, waitColour } from "./timeline";
 
-const FIRST_ZOOM = 96;
+const FIRST_ZOOM = 48 * card.clock_divider;
 const CLOSEST_ZOOM = 24;
 /** Playing crosses what is in sight in about this long, whatever the zoom. */
 const SECONDS_A_SCREEN = 16;
 
-/** The start of a kernel is seldom its most telling part, so the view opens among its costliest operations. */
+/** The start of a kernel is seldom its most telling part, so the view opens among its costliest lines. */
 function costliestCycle({ issues, begin }: Pipeline): number {
   const stretches = [...groupBy(issues, (issue) => Math.floor(issue.begin / FIRST_ZOOM)).values()].reverse();
   return best(stretches, (stretch) => sum(stretch.map(({ cost }) => cost)))?.[0]?.begin ?? begin;
@@ -106,7 +106,7 @@ class Player {
     const begin = clamp(cycle - Math.floor(place * (this.inSight - 1)), first, last - this.inSight);
     this.timeline = new Timeline(this.pipeline, { begin, end: begin + this.inSight }, (clicked) => this.goTo(clicked));
     replace(this.stage, this.timeline.element);
-    const reasons = groupBy([...new Set(waits.map(({ why }) => why))], ({ key }) => stallColour(key));
+    const reasons = groupBy([...new Set(waits.map(({ why }) => why))], ({ key }) => waitColour(key));
     const entries = [...reasons].map(([colour, terms]): [string, string] => [
       colour,
       capital(terms.map(({ label }) => label).join(", ")),
