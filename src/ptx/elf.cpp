@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ptx/bytes.hpp"
+#include "ptx/source_lines.hpp"
 
 namespace warpsim::ptx {
 namespace {
@@ -81,6 +82,15 @@ std::vector<Unit> Elf::kept_ptx() const {
     previous_end = section.content.data() + section.content.size();
     Unit& unit = units.emplace_back(Unit{.text = std::string(section.content)});
     std::ranges::replace(unit.text, '\0', '\n');
+  }
+  const Section* ptx_lines = find(".nv_debug_line_sass");
+  const Section* source_lines = find(".debug_line");
+  if (units.size() != 1 || ptx_lines == nullptr || source_lines == nullptr) return units;
+  try {
+    units[0].text =
+        restore_source_lines(units[0].text, LineTable(ptx_lines->content), LineTable(source_lines->content));
+  } catch (const Error&) {
+    return units;  // the kernels run as well without their lines
   }
   return units;
 }

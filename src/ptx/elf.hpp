@@ -28,7 +28,7 @@ class Elf {
   const Section* find(std::string_view name) const;
   bool is_cubin() const { return architecture_ != 0; }
 
-  /// The PTX that the assembler keeps in a cubin when it is given -lineinfo or -G.
+  /// The PTX that the assembler keeps in a cubin when it is given -lineinfo or -G, with its source lines.
   std::vector<Unit> kept_ptx() const;
 
   /// From a cubin's metadata. The machine code itself is never read.

@@ -192,6 +192,11 @@ void parse_item(Lexer& lexer, Outline& outline) {
     outline.aliases.push_back({name, lexer.expect(TokenKind::Word, "a name")});
   } else if (lexer.accept(".pragma")) {
     skip_pragma(lexer);
+  } else if (const std::uint32_t line = lexer.peek().line; lexer.at(".loc")) {  // outside a function it covers nothing
+    while (lexer.peek().line == line && !lexer.at(TokenKind::End)) {
+      lexer.take();
+      if (lexer.at(TokenKind::Directive)) break;
+    }
   } else if (!lexer.accept(";")) {
     lexer.fail_expecting("a function or a variable");
   }

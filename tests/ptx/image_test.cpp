@@ -51,6 +51,21 @@ TEST(Image, RegisterCountsComeFromAMatchingCubin) {
   EXPECT_THAT(read_units(image("targets.fatbin"), 10).at(0).register_counts, testing::IsEmpty());
 }
 
+TEST(Image, ACubinGivesBackItsSourceLines) {
+  const std::string text = read_units(image("lines.cubin"), 90).at(0).text;
+  const Outline outline = parse_outline(text);
+  Location latest;
+  std::map<std::string, Location> locations;
+  for (const Statement& statement : parse_body(*outline.functions.at(0).body).statements) {
+    if (const auto* location = std::get_if<Location>(&statement)) latest = *location;
+    if (const auto* instruction = std::get_if<Instruction>(&statement)) locations[instruction->mnemonic] = latest;
+  }
+  const Location store = locations.at("st.global.f32");
+  EXPECT_THAT(outline.files.at(store.position.file), testing::EndsWith("/scale.cu"));
+  EXPECT_EQ(store.position.line, 3);
+  EXPECT_EQ(locations.at("atom.global.add.f32").inlined_at.value().line, 2);
+}
+
 TEST(Image, MachineCodeAloneSaysHowToKeepThePtx) {
   EXPECT_THAT([] { read_units(image("bare.cubin"), 90); },
               testing::ThrowsMessage<NoPtxError>(testing::HasSubstr("-lineinfo")));

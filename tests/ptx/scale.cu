@@ -1,1 +1,4 @@
-extern "C" __global__ void scale(float* values, float factor) { values[threadIdx.x] *= factor; }
+extern "C" __global__ void scale(float* values, float factor) {
+  const float before = atomicAdd(values, 1);
+  values[threadIdx.x] = before * factor;
+}
