@@ -152,15 +152,15 @@ fs::path build_cuda_source(const fs::path& source, const std::string& flags, con
                 source.string());
   }
 
-  // Flags may name more sources, objects and libraries. A file that changed during the build may not be what was read.
+  // nvcc lists the headers of one source only, and a file that changed during the build may not be what was read.
   std::vector<std::string> inputs = prerequisites(read_file(folder / "inputs.d"));
   inputs.push_back(full_name);
-  std::ranges::copy_if(all_flags, std::back_inserter(inputs),
-                       [](const auto& flag) { return fs::is_regular_file(flag); });
-  const bool settled = std::ranges::all_of(inputs, [&](const std::string& input) {
-    std::error_code error;
+  std::error_code error;
+  const auto is_file = [&](const std::string& flag) { return fs::is_regular_file(flag, error); };
+  const auto is_older = [&](const std::string& input) {
     return fs::last_write_time(input, error) <= fs::last_write_time(folder / "main.cu");
-  });
+  };
+  const bool settled = std::ranges::none_of(all_flags, is_file) && std::ranges::all_of(inputs, is_older);
   return (settled ? entry.store(folder / "program", inputs) : std::nullopt).value_or(folder / "program");
 }
 

@@ -25,8 +25,8 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::string_view kSanitizerRuntime{WARPSIM_SANITIZER_RUNTIME};  // empty but in a sanitized build
-constexpr int kStaticTlsBytes = kSanitizerRuntime.empty() ? 6 << 10 : 1 << 20;
+constexpr const char* kSanitizerRuntime = WARPSIM_SANITIZER_RUNTIME;  // empty but in a sanitized build
+constexpr int kStaticTlsBytes = *kSanitizerRuntime == '\0' ? 6 << 10 : 1 << 20;
 
 bool is_built_in(const std::string& card) {
   return std::ranges::any_of(gpu::built_in_card_names(),
@@ -111,8 +111,8 @@ Environment Simulation::environment() const {
   // With an audit library, glibc sizes static thread-local storage before it has seen the program's own libraries.
   environment.push_back(
       with_first("GLIBC_TUNABLES", fmt::format("glibc.rtld.optional_static_tls={}", kStaticTlsBytes), ':'));
-  if (!kSanitizerRuntime.empty()) {
-    environment.push_back(with_first("LD_PRELOAD", std::string(kSanitizerRuntime), ':'));
+  if (*kSanitizerRuntime != '\0') {
+    environment.push_back(with_first("LD_PRELOAD", kSanitizerRuntime, ':'));
     environment.push_back(with_first("ASAN_OPTIONS", "detect_leaks=0:protect_shadow_gap=0", ':'));
   }
   if (job_.settings.trace) environment.emplace_back("NVTX_INJECTION64_PATH", libraries / "libcuda.so.1");

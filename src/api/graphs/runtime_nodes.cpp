@@ -262,7 +262,7 @@ WARPSIM_API cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec
 
 WARPSIM_API cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* out) {
   return call([&] {
-    CUDA_MEMCPY3D copy{};
+    CUDA_MEMCPY3D copy;
     ask_driver(cuGraphMemcpyNodeGetParams, node, &copy);
     const int kind =
         (copy.srcMemoryType == CU_MEMORYTYPE_DEVICE ? 2 : 0) + (copy.dstMemoryType == CU_MEMORYTYPE_DEVICE ? 1 : 0);

@@ -50,6 +50,7 @@ Sequence sequence_of(const Graph& graph) {
 
 Sequence sequence_of(const Conditional& conditional) {
   std::vector<Sequence> bodies;
+  bodies.reserve(conditional.bodies.size());
   for (const auto& body : conditional.bodies) bodies.push_back(sequence_of(*body));
   return {
       [kind = conditional.kind, condition = conditional.condition, bodies = std::move(bodies)](Performer& performer) {
