@@ -92,6 +92,11 @@ def ptx_section() -> str:
     )
 
 
+def cublas_section(calls: dict[str, bool]) -> str:
+    working = [name for name, works in calls.items() if works]
+    return f"\n## cuBLAS\n\nThese are computed on the host. Every other call is refused.\n\n- {listing(working)}\n"
+
+
 def main() -> None:
     libcuda = Path(sys.argv[1], "libcuda.so.1")
     sys.stdout.write(
@@ -99,6 +104,7 @@ def main() -> None:
         + ptx_section()
         + api_section("The runtime API", calls_of(libcuda, "cuda[A-Z]"))
         + api_section("The driver API", calls_of(libcuda, "cu[A-Z]"))
+        + cublas_section(calls_of(libcuda, "cublas[A-Z]"))
     )
 
 

@@ -58,5 +58,5 @@ class Loader(TestCase):
         for name in "libcuda.so.1", "libcudart.so.12", "libcudart.so.13":
             symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", LIBRARIES / name], text=True).split()
             self.assertGreater(len(symbols), 400)
-            ours = re.compile(r"(__)?cu(da)?[A-Z]|InitializeInjectionNvtx2|warpsim$|libcudart")
+            ours = re.compile(r"(__)?cu(da|blas)?[A-Z]|InitializeInjectionNvtx2|warpsim$|libcudart")
             self.assertEqual([symbol for symbol in symbols if not ours.match(symbol)], [])
