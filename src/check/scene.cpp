@@ -6,6 +6,15 @@
 
 namespace warpsim::check {
 
+ir::Pc Scene::place_of(const events::Site& site, unsigned lane) const {
+  if (!instruction(site.pc).location.in_toolkit) return site.pc;
+  for (std::uint32_t depth = site.warp->depth; depth-- > 0;) {
+    const ir::Pc call = site.warp->call_at(depth, lane);
+    if (!instruction(call).location.in_toolkit) return call;
+  }
+  return site.pc;
+}
+
 results::FindingLocation Scene::location(ir::Pc pc, std::string action, std::uint64_t block,
                                          std::optional<unsigned> thread) const {
   results::FindingLocation location = location_in(kernel(), pc, std::move(action));
@@ -15,7 +24,8 @@ results::FindingLocation Scene::location(ir::Pc pc, std::string action, std::uin
 }
 
 results::FindingLocation Scene::location(const events::Site& site, unsigned lane, std::string action) const {
-  return location(site.pc, std::move(action), site.warp->block->index, site.warp->index * kWarpSize + lane);
+  return location(place_of(site, lane), std::move(action), site.warp->block->index,
+                  site.warp->index * kWarpSize + lane);
 }
 
 results::Finding Scene::finding(std::string message, std::vector<results::FindingLocation> locations,

@@ -46,6 +46,13 @@ struct Scene {
     return {kind, reinterpret_cast<std::uint64_t>(&instruction(pc)), 0};
   }
 
+  Reporter::Key key(results::FindingKind kind, const events::Site& site, unsigned lane) const {
+    return key(kind, place_of(site, lane));
+  }
+
+  /// The instruction that the user would look for: the lane's own, or its call into a function of the toolkit.
+  ir::Pc place_of(const events::Site& site, unsigned lane) const;
+
   results::FindingLocation location(ir::Pc pc, std::string action, std::uint64_t block,
                                     std::optional<unsigned> thread) const;
   results::FindingLocation location(const events::Site& site, unsigned lane, std::string action) const;

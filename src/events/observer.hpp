@@ -25,6 +25,8 @@ class Warp {
  public:
   /// An operand's bits in one lane, valid for the sources of the instruction being told. A predicate gives 0 or 1.
   virtual std::uint64_t value_of(const ir::Operand& operand, unsigned lane) const = 0;
+  /// The pc of a lane's call at a depth below its own; 0 is the call that the kernel itself made.
+  virtual std::uint32_t call_at(std::uint32_t call_depth, unsigned lane) const = 0;
 
   const Block* block = nullptr;
   std::uint32_t index = 0;

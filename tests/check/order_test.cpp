@@ -16,22 +16,32 @@ TEST(Clock, AgreesWithAPlainMap) {
   std::vector<Clock::Actor> actors = {0, 1, ~Clock::Actor{0}};
   while (actors.size() < 60) actors.push_back(random() >> random() % 64);
 
-  std::vector<Clock> clocks(6);
-  std::vector<std::map<Clock::Actor, Time>> maps(clocks.size());
-  for (int step = 0; step < 2000; ++step) {
-    const std::size_t to = random() % clocks.size();
-    const std::size_t from = random() % clocks.size();
-    const auto raise = [&](Clock::Actor actor, Time time) { maps[to][actor] = std::max(maps[to][actor], time); };
-    if (step % 3 == 0) {
-      step % 2 == 0 ? clocks[to].join(clocks[from]) : clocks[to].absorb(clocks[from]);
-      for (const auto& [actor, time] : maps[from]) raise(actor, time);
+  using Map = std::map<Clock::Actor, Time>;
+  const auto join = [](Map& to, const Map& from) {
+    for (const auto& [actor, time] : from) to[actor] = std::max(to[actor], time);
+  };
+  std::vector<std::pair<Clock, Map>> clocks(6);
+  std::vector<std::pair<Tally, Map>> tallies(2);
+  for (Time step = 1; step < 3000; ++step) {
+    auto& [clock, map] = clocks[random() % clocks.size()];
+    const auto& [other, other_map] = clocks[random() % clocks.size()];
+    auto& [tally, tally_map] = tallies[random() % tallies.size()];
+    const Clock::Actor raised = actors[random() % actors.size()];
+    const unsigned choice = random() % 6;
+    if (choice == 0) {
+      clock.join(other);
+      join(map, other_map);
+    } else if (choice == 1) {
+      clock.join(tally.clock());
+      join(map, tally_map);
+    } else if (choice == 2) {
+      tally.add(clock);
+      join(tally_map, map);
     } else {
-      const Clock::Actor actor = actors[random() % actors.size()];
-      const Time time = random() % step;
-      clocks[to].raise(actor, time);
-      raise(actor, time);
+      clock.raise(raised, step);
+      map[raised] = step;
     }
-    for (const Clock::Actor actor : actors) ASSERT_EQ(clocks[to].at(actor), maps[to][actor]) << "step " << step;
+    for (const Clock::Actor actor : actors) ASSERT_EQ(clock.at(actor), map[actor]) << "step " << step;
   }
 }
 

@@ -15,6 +15,7 @@ using Shape = events::HalfWarp::Shape;
 struct ThirdWarp final : events::Warp {
   ThirdWarp() { index = 2; }
   std::uint64_t value_of(const ir::Operand& /*operand*/, unsigned /*lane*/) const override { return 0; }
+  std::uint32_t call_at(std::uint32_t /*call_depth*/, unsigned /*lane*/) const override { return 0; }
 };
 
 /// Traces a store, checks that its pieces give each byte to the thread that has it, and counts them.

@@ -48,7 +48,8 @@ Idioms::Idioms(const ir::Kernel& kernel)
     : kernel_(kernel),
       uses_(kernel.registers.size() + kernel.variables.size()),
       definitions_(kernel.registers.size()),
-      synchronises_through_memory_(std::ranges::any_of(kernel.instructions, orders_other_warps)) {
+      synchronises_through_memory_(std::ranges::any_of(kernel.instructions, orders_other_warps)),
+      uses_block_scope_(std::ranges::count(kernel.instructions, ir::Scope::Cta, &ir::Instruction::scope) != 0) {
   for (ir::Pc pc = 0; pc < kernel.instructions.size(); ++pc) {
     for (const ir::Operand& destination : kernel.instructions[pc].destinations) {
       if (destination.is_register()) definitions_[destination.index].push_back(pc);

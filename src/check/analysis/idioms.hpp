@@ -24,6 +24,8 @@ class Idioms {
   /// Whether anything in the kernel but a barrier of the whole block can order one warp after another.
   bool synchronises_through_memory() const { return synchronises_through_memory_; }
 
+  bool uses_block_scope() const { return uses_block_scope_; }
+
   /// The operand's value, if it is the same wherever and whenever it is read.
   std::optional<std::uint64_t> constant_of(const ir::Operand& operand) const;
 
@@ -55,7 +57,8 @@ class Idioms {
   std::vector<ir::Operand> retried_addresses_;  ///< Of atomics that change nothing unless a comparison holds.
   bool polls_in_loop_ = false;
   bool waits_ = false;  ///< It polls in a loop that leaves the writing to others.
-  bool synchronises_through_memory_ = false;
+  bool synchronises_through_memory_;
+  bool uses_block_scope_;
 };
 
 }  // namespace warpsim::check

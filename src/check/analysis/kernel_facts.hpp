@@ -41,6 +41,7 @@ struct AccessFacts {
   std::optional<Object> object;
   bool is_plain = false;       ///< Weak, done when it is issued, and each lane's own.
   bool must_align = false;     ///< To its size.
+  bool in_toolkit = false;     ///< Its origin is then the call that led to it.
   bool is_call_frame = false;  ///< It passes an argument or a result.
 };
 

@@ -128,7 +128,7 @@ void BarrierDetector::check_mask(const events::Site& site, unsigned lane, LaneMa
   const LaneMask truants = (mask & departed.lanes) != 0 && went_round(site.pc, departed.pc) ? mask & departed.lanes : 0;
   if (has_lane(mask, lane) && dissenters == 0 && truants == 0) return;
 
-  scene_.process.reporter.report(scene_.key(FindingKind::Barrier, site.pc), 1, [&] {
+  scene_.process.reporter.report(scene_.key(FindingKind::Barrier, site, lane), 1, [&] {
     const std::string what =
         fmt::format("{} with the mask {:#010x}", name_of(scene_.instruction(site.pc).opcode), mask);
     std::string message;

@@ -58,7 +58,7 @@ const std::vector<BoundsDetector::Group>& BoundsDetector::admit_each(const event
 template <class Complete>
 void BoundsDetector::report(FindingKind kind, const events::Access& access, unsigned lane, Complete complete) {
   last_reported_ = access.site.pc;
-  scene_.process.reporter.report(scene_.key(kind, access.site.pc), 1, [&] {
+  scene_.process.reporter.report(scene_.key(kind, access.site, lane), 1, [&] {
     Finding finding = scene_.finding(action_of(access), {scene_.location(access.site, lane, action_of(access))}, "");
     complete(finding, access.addresses[lane]);
     if (finding.memory && access.space == ir::Space::Const) finding.memory->space = "constant";

@@ -13,6 +13,9 @@ namespace {
 using Action = Manner::Action;
 using Strength = Manner::Strength;
 
+/// Those of a warp that reads 16 bytes a lane. The processor foresees so regular an access by itself.
+constexpr std::size_t kMostRegularPieces = 9;
+
 /// The bytes that a lane's `st` writes.
 using StoredBytes = std::array<std::byte, 32>;
 
@@ -138,6 +141,9 @@ void History::add(const Touch& touch, std::span<const Piece> pieces) {
   const Time time = touch.manner.is_asynchronous ? Record::kInFlight : block.now;
   // Outside a cluster only its own block can reach shared memory, so a barrier ends its history.
   const Time dead_before = touch.target.region == nullptr && !in_clusters_ ? block.barrier_time : 0;
+  if (pieces.size() > kMostRegularPieces && touch.target.region != nullptr && touch.access != nullptr) {
+    touch.target.shadow->prefetch(pieces);
+  }
   for (const Piece& piece : pieces) {
     add(touch, piece, {piece.bytes, block.serial, time, Record::tag_of(touch.origin, piece.toucher)}, dead_before);
   }

@@ -23,6 +23,11 @@ void RaceDetector::on_block_end(const events::Block& block) {
   if (block.slot < in_flight_.size()) in_flight_[block.slot].clear();
 }
 
+OriginId RaceDetector::origin_of_call(const events::Access& access, const AccessFacts& facts) const {
+  const ir::Pc call = scene_.place_of(access.site, first_lane(access.site.lanes));
+  return scene_.process.origins.id_of({facts.manner, call, &scene_.kernel()});
+}
+
 void RaceDetector::on_special_access(const Touch& touch, LaneMask lanes, std::span<const Piece> pieces) {
   if (touch.manner.is_strong()) return on_strong_access(touch, lanes, pieces);
 
@@ -74,6 +79,7 @@ void RaceDetector::list_flags(const Touch& touch, LaneMask lanes) {
       flags_.push_back({.flag = {.address = access.addresses[lane],
                                  .owner = region == nullptr ? access.owner : nullptr,
                                  .is_far = touch.manner.scope != ir::Scope::Cta,
+                                 .is_near = region == nullptr || scene_.facts.idioms().uses_block_scope(),
                                  .host_sees = region != nullptr && region->host_sees()}});
     }
     flags_.back().lanes |= lane_bit(lane);

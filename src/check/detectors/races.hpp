@@ -23,7 +23,9 @@ class RaceDetector {
   /// For the `lanes` of the access that fall in `target`.
   void on_access(const events::Access& access, const AccessFacts& facts, LaneMask lanes, const Target& target,
                  std::span<const Piece> pieces) {
-    const Touch touch{facts.manner, facts.origin, target, &order_.state_of(*access.site.warp->block), &access};
+    const OriginId origin =
+        facts.in_toolkit && access.site.warp->depth != 0 ? origin_of_call(access, facts) : facts.origin;
+    const Touch touch{facts.manner, origin, target, &order_.state_of(*access.site.warp->block), &access};
     if (facts.is_plain) [[likely]]
       return history_.add(touch, pieces);
     on_special_access(touch, lanes, pieces);
@@ -65,6 +67,7 @@ class RaceDetector {
     std::array<std::uint32_t, kWarpSize> groups_committed{};
   };
 
+  OriginId origin_of_call(const events::Access& access, const AccessFacts& facts) const;
   void on_special_access(const Touch& touch, LaneMask lanes, std::span<const Piece> pieces);
   void on_strong_access(const Touch& touch, LaneMask lanes, std::span<const Piece> pieces);
   void list_flags(const Touch& touch, LaneMask lanes);

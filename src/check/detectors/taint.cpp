@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "check/wording.hpp"
 
 namespace warpsim::check {
@@ -18,9 +21,16 @@ bool passes_taint(Opcode opcode) {
   return opcode <= Opcode::Getctarank || opcode == Opcode::Tex || opcode == Opcode::Tld4 || opcode == Opcode::Suld;
 }
 
-Cause used_at(Cause cause, ir::Pc pc) {
-  if (!cause.use) cause.use = pc;
-  return cause;
+/// A register goes by its number, and a word of a call's argument or result by its variable and offset.
+constexpr std::uint64_t holder_in(std::uint32_t variable, std::uint32_t offset) {
+  return (std::uint64_t{variable} + 1) << 32 | offset;
+}
+
+constexpr std::uint64_t kNoHolder = ~std::uint64_t{0};
+
+std::uint64_t holder_of(const ir::Operand& operand) {
+  if (operand.kind == ir::OperandKind::Variable) return holder_in(operand.index, operand.offset);
+  return operand.is_register() ? operand.index : kNoHolder;
 }
 
 /// The lane that a shuffle reads from, as PTX defines it.
@@ -41,27 +51,33 @@ unsigned source_lane_of(const ir::Instruction& shuffle, const events::Warp& warp
 }  // namespace
 
 LaneMask WarpTaint::lanes_of(const ir::Operand& operand) const {
-  const auto found = operand.is_register() ? registers_.find(operand.index) : registers_.end();
-  return found != registers_.end() ? found->second.lanes : 0;
+  const auto found = holders_.find(holder_of(operand));
+  return found != holders_.end() ? found->second.lanes : 0;
 }
 
 const Taint* WarpTaint::find(const ir::Operand& operand, unsigned lane) const {
-  const auto found = operand.is_register() ? registers_.find(operand.index) : registers_.end();
-  return found != registers_.end() && has_lane(found->second.lanes, lane) ? &found->second.taints[lane] : nullptr;
+  const auto found = holders_.find(holder_of(operand));
+  return found != holders_.end() && has_lane(found->second.lanes, lane) ? &found->second.taints[lane] : nullptr;
 }
 
 void WarpTaint::set(const events::Warp& warp, const ir::Operand& destination, unsigned lane, Taint taint) {
-  taint.undefined &= low_bits(bits_of(destination.type));
-  if (taint.undefined == 0 || !destination.is_register()) return clear(destination, lane_bit(lane));
-  Register& entry = registers_[destination.index];
+  if (destination.is_register()) taint.undefined &= low_bits(bits_of(destination.type));
+  const std::uint64_t holder = holder_of(destination);
+  if (taint.undefined == 0 || holder == kNoHolder) return clear(destination, lane_bit(lane));
+  Holder& entry = holders_[holder];
   entry.lanes |= lane_bit(lane);
   entry.taints[lane] = taint;
   warp.traced = true;
 }
 
 void WarpTaint::clear(const ir::Operand& destination, LaneMask lanes) {
-  const auto found = destination.is_register() ? registers_.find(destination.index) : registers_.end();
-  if (found != registers_.end() && (found->second.lanes &= ~lanes) == 0) registers_.erase(found);
+  const auto found = holders_.find(holder_of(destination));
+  if (found != holders_.end() && (found->second.lanes &= ~lanes) == 0) holders_.erase(found);
+}
+
+Cause WarpTaint::used_at(Cause cause, const events::Site& site, unsigned lane) const {
+  if (!cause.use) cause.use = scene_->place_of(site, lane);
+  return cause;
 }
 
 void WarpTaint::on_instruction(const events::Site& arrival) {
@@ -70,7 +86,11 @@ void WarpTaint::on_instruction(const events::Site& arrival) {
   const events::Site site = instruction.guard ? pass_guard(arrival, *instruction.guard) : arrival;
   check_operands(site, instruction);
 
-  if (!is_across_lanes(instruction.opcode)) {
+  if (instruction.has(ir::Modifier::CallFrame)) {
+    pass_through_frame(site, instruction);
+  } else if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Ret) {
+    for (unsigned lane : EachLane(site.lanes)) pass_through_call(site, instruction, lane);
+  } else if (!is_across_lanes(instruction.opcode)) {
     LaneMask tainted = 0;
     if (passes_taint(instruction.opcode)) {
       for (const ir::Operand& source : instruction.sources) tainted |= lanes_of(source) & site.lanes;
@@ -78,7 +98,7 @@ void WarpTaint::on_instruction(const events::Site& arrival) {
     for (unsigned lane : EachLane(tainted)) compute(site, instruction, lane);
     for (const ir::Operand& destination : instruction.destinations) clear(destination, site.lanes & ~tainted);
   }
-  site.warp->traced = !registers_.empty();
+  site.warp->traced = !holders_.empty();
 }
 
 /// At the start of a basic block, so that tracing ends soon after the last use. A recursive function's registers are
@@ -90,11 +110,11 @@ void WarpTaint::drop_dead(const events::Site& site) {
   const bool returns = scene_->instruction(site.pc).opcode == Opcode::Ret;
   if (kernel.blocks[block].first_pc != site.pc && !returns) return;
 
-  for (auto& [id, held] : registers_) {
+  for (auto& [id, held] : holders_) {
     const bool is_own = id >= function.first_register && id < function.end_register;
     if (is_own && (returns || !scene_->facts.liveness().is_live_in(block, id))) held.lanes &= ~site.lanes;
   }
-  std::erase_if(registers_, [&](const auto& entry) { return (entry.second.lanes & site.warp->alive) == 0; });
+  std::erase_if(holders_, [&](const auto& entry) { return (entry.second.lanes & site.warp->alive) == 0; });
 }
 
 events::Site WarpTaint::pass_guard(events::Site site, const ir::Operand& guard) const {
@@ -119,7 +139,66 @@ void WarpTaint::check_operands(const events::Site& site, const ir::Instruction& 
   const bool steers = opcode == Opcode::BrxIdx || opcode == Opcode::Call || opcode == Opcode::BarrierRed;
   const bool updates = opcode == Opcode::Atom || opcode == Opcode::Red || opcode == Opcode::Sured;
   for (const ir::Operand& source : instruction.sources) {
+    if (!source.is_register()) continue;
     if (source.is_address || steers || updates) check(source, site.lanes, !updates || source.is_address);
+  }
+}
+
+/// An argument or a result is followed if it is read in the pieces in which it was written.
+void WarpTaint::pass_through_frame(const events::Site& site, const ir::Instruction& instruction) {
+  ir::Operand word = instruction.sources[0];
+  if (word.is_register()) word = {};
+  const bool stores = instruction.opcode == Opcode::St;
+  for (unsigned element = 0; element < instruction.vector_width; ++element) {
+    const ir::Operand& from = stores ? instruction.sources[1 + element] : word;
+    const ir::Operand& to = stores ? word : instruction.destinations[element];
+    const LaneMask tainted = lanes_of(from) & site.lanes;
+    clear(to, site.lanes & ~tainted);
+    for (unsigned lane : EachLane(tainted)) {
+      const Taint& taint = *find(from, lane);
+      set(*site.warp, to, lane, {taint.undefined & low_bits(bits_of(instruction.type())), taint.cause});
+    }
+    word.offset += bytes_of(instruction.type());
+  }
+}
+
+void WarpTaint::pass_through_call(const events::Site& site, const ir::Instruction& instruction, unsigned lane) {
+  const ir::Kernel& kernel = scene_->kernel();
+  const auto nth = [](const std::vector<std::uint32_t>& variables, std::size_t n) {
+    return n < variables.size() ? std::optional(variables[n]) : std::nullopt;
+  };
+  if (instruction.opcode == Opcode::Ret) {
+    const ir::Function& callee = kernel.function_at(site.pc);
+    const auto& wanted = scene_->instruction(site.warp->call_at(site.warp->depth - 1, lane)).destinations;
+    for (const std::uint32_t parameter : callee.parameters) move_variable(parameter, std::nullopt, lane);
+    for (std::size_t n = 0; n < callee.results.size(); ++n) {
+      move_variable(callee.results[n], n < wanted.size() ? std::optional(wanted[n].index) : std::nullopt, lane);
+    }
+    return;
+  }
+  const std::uint64_t address = site.warp->value_of(instruction.sources[0], lane);
+  const auto callee = std::ranges::find(kernel.functions, address, &ir::Function::address);
+  for (std::size_t n = 1; n < instruction.sources.size() && callee != kernel.functions.end(); ++n) {
+    move_variable(instruction.sources[n].index, nth(callee->parameters, n - 1), lane);
+  }
+}
+
+void WarpTaint::move_variable(std::uint32_t from, std::optional<std::uint32_t> to, unsigned lane) {
+  const auto words_of = [&](std::uint32_t variable) {
+    return std::ranges::subrange(holders_.lower_bound(holder_in(variable, 0)),
+                                 holders_.lower_bound(holder_in(variable + 1, 0)));
+  };
+  std::vector<std::pair<std::uint32_t, Taint>> moved;
+  for (auto& [holder, word] : words_of(from)) {
+    if (has_lane(word.lanes, lane)) moved.emplace_back(holder - holder_in(from, 0), word.taints[lane]);
+    word.lanes &= ~lane_bit(lane);
+  }
+  if (!to) return;
+  for (auto& [holder, word] : words_of(*to)) word.lanes &= ~lane_bit(lane);
+  for (const auto& [offset, taint] : moved) {
+    Holder& word = holders_[holder_in(*to, offset)];
+    word.lanes |= lane_bit(lane);
+    word.taints[lane] = taint;
   }
 }
 
@@ -143,7 +222,7 @@ void WarpTaint::compute(const events::Site& site, const ir::Instruction& instruc
       continue;
     }
     const Cause& cause = (outcome.from ? find(instruction.sources[*outcome.from], lane) : first)->cause;
-    results_.push_back({outcome.undefined, outcome.is_computed ? used_at(cause, site.pc) : cause});
+    results_.push_back({outcome.undefined, outcome.is_computed ? used_at(cause, site, lane) : cause});
   }
   for (unsigned index = 0; index < results_.size(); ++index) {
     set(*site.warp, instruction.destinations[index], lane, results_[index]);
@@ -156,7 +235,7 @@ void WarpTaint::on_warp_sync(std::span<const events::Site> sites) {
   const Opcode opcode = scene_->instruction(sites.front().pc).opcode;
   if (opcode == Opcode::Shfl) {
     shuffle(sites, present);
-  } else if (is_across_lanes(opcode) && !registers_.empty()) {
+  } else if (is_across_lanes(opcode) && !holders_.empty()) {
     reduce(sites);
   }
 }
@@ -172,7 +251,10 @@ void WarpTaint::shuffle(std::span<const events::Site> sites, LaneMask present) {
     if (instruction.opcode != Opcode::Shfl) continue;
     for (unsigned lane : EachLane(site.lanes)) {
       const unsigned from = source_lane_of(instruction, *site.warp, lane);
-      const Cause absence{.source = site.pc, .thread = site.warp->index * kWarpSize + lane, .address = from};
+      const Cause absence{.source = scene_->place_of(site, lane),
+                          .is_shuffle = true,
+                          .thread = site.warp->index * kWarpSize + lane,
+                          .address = from};
       set(*site.warp, instruction.destinations[0], lane, has_lane(present, from) ? offered[from] : Taint{~0U, absence});
     }
     if (instruction.destinations.size() > 1) clear(instruction.destinations[1], site.lanes);
@@ -185,7 +267,8 @@ void WarpTaint::reduce(std::span<const events::Site> sites) {
     const ir::Instruction& instruction = scene_->instruction(site.pc);
     const ir::Operand& operand = instruction.sources[0];
     const LaneMask tainted = lanes_of(operand) & site.lanes;
-    const Cause cause = tainted != 0 ? used_at(find(operand, first_lane(tainted))->cause, site.pc) : Cause{};
+    const Cause cause =
+        tainted != 0 ? used_at(find(operand, first_lane(tainted))->cause, site, first_lane(tainted)) : Cause{};
 
     for (const ir::Operand& destination : instruction.destinations) clear(destination, site.lanes);
     if (tainted == 0) continue;
@@ -201,15 +284,14 @@ void WarpTaint::reduce(std::span<const events::Site> sites) {
 
 void WarpTaint::report(const Cause& cause, const events::Site& site, unsigned lane) const {
   const Scene& scene = *scene_;
-  const ir::Pc use = cause.use.value_or(site.pc);
-  const bool is_shuffle = scene.instruction(cause.source).opcode == Opcode::Shfl;
-  const auto kind = is_shuffle ? results::FindingKind::Barrier : results::FindingKind::Uninitialized;
+  const ir::Pc use = *used_at(cause, site, lane).use;
+  const auto kind = cause.is_shuffle ? results::FindingKind::Barrier : results::FindingKind::Uninitialized;
 
   scene.process.reporter.report(scene.key(kind, cause.source), 1, [&] {
     const auto source = [&](std::string action) {
       return scene.location(cause.source, std::move(action), site.warp->block->index, cause.thread);
     };
-    if (is_shuffle) {
+    if (cause.is_shuffle) {
       return scene.finding(
           fmt::format("a shuffle reads from lane {}, which takes no part, and the result is used", cause.address),
           {source("shuffle")},
@@ -217,7 +299,8 @@ void WarpTaint::report(const Cause& cause, const events::Site& site, unsigned la
     }
     results::Finding finding = scene.finding("", {source("read")}, "");
     if (scene.instruction(use).location.line != scene.instruction(cause.source).location.line) {
-      finding.locations.insert(finding.locations.begin(), scene.location({site.warp, use}, lane, "used"));
+      const unsigned thread = site.warp->index * kWarpSize + lane;
+      finding.locations.insert(finding.locations.begin(), scene.location(use, "used", site.warp->block->index, thread));
     }
     scene.name_memory(finding, cause.space, cause.address);
     finding.message =

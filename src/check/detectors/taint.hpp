@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "check/detectors/definedness.hpp"
@@ -14,7 +14,8 @@ namespace warpsim::check {
 
 /// Where an undefined value came from.
 struct Cause {
-  ir::Pc source = 0;          ///< A read of uninitialised memory, or a shuffle from a lane that took no part.
+  ir::Pc source = 0;  ///< A read of uninitialised memory, or a shuffle from a lane that took no part.
+  bool is_shuffle = false;
   std::optional<ir::Pc> use;  ///< The first instruction that did more than move it.
   unsigned thread = 0;        ///< That ran `source`.
   ir::Space space = ir::Space::Global;
@@ -46,13 +47,17 @@ class WarpTaint {
   void report(const Cause& cause, const events::Site& site, unsigned lane) const;
 
  private:
-  struct Register {
+  struct Holder {
     LaneMask lanes = 0;
     std::array<Taint, kWarpSize> taints;
   };
 
   events::Site pass_guard(events::Site site, const ir::Operand& guard) const;
   void check_operands(const events::Site& site, const ir::Instruction& instruction) const;
+  void pass_through_frame(const events::Site& site, const ir::Instruction& instruction);
+  void pass_through_call(const events::Site& site, const ir::Instruction& instruction, unsigned lane);
+  void move_variable(std::uint32_t from, std::optional<std::uint32_t> to, unsigned lane);
+  Cause used_at(Cause cause, const events::Site& site, unsigned lane) const;
   void compute(const events::Site& site, const ir::Instruction& instruction, unsigned lane);
   void shuffle(std::span<const events::Site> sites, LaneMask present);
   void reduce(std::span<const events::Site> sites);
@@ -60,7 +65,7 @@ class WarpTaint {
   void drop_dead(const events::Site& site);
 
   const Scene* scene_;
-  std::unordered_map<ir::RegisterId, Register> registers_;  ///< Only those that are tainted in some lane.
+  std::map<std::uint64_t, Holder> holders_;  ///< The registers, arguments and results that some lane has tainted.
   std::vector<Bits> sources_;
   std::vector<Taint> results_;
 };

@@ -57,8 +57,10 @@ void UninitialisedDetector::on_local_access(const events::Access& access, const 
     }
   }
 
+  if (facts.is_call_frame) return;  // the taint of arguments and results is the warp's
+
   LaneMask unwritten = 0;
-  for (LaneMask rest = facts.is_call_frame ? 0 : lanes; rest != 0;) {
+  for (LaneMask rest = lanes; rest != 0;) {
     const std::uint64_t address = access.addresses[first_lane(rest)];
     LaneMask alike = 0;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) alike |= access.addresses[lane] == address ? lane_bit(lane) : 0;
@@ -103,7 +105,10 @@ Cause UninitialisedDetector::cause_of(const events::Access& access, unsigned lan
   const auto& causes = blocks_[warp.block->slot].causes;
   const auto stored = stays_in_block(access) ? causes.find(word_key(access, lane, byte)) : causes.end();
   if (stored != causes.end()) return stored->second;
-  return {access.site.pc, std::nullopt, warp.index * kWarpSize + lane, access.space, access.addresses[lane] + byte};
+  return {.source = scene_.place_of(access.site, lane),
+          .thread = warp.index * kWarpSize + lane,
+          .space = access.space,
+          .address = access.addresses[lane] + byte};
 }
 
 void UninitialisedDetector::read_unwritten(const events::Access& access, LaneMask lanes, const Target& target) {
@@ -164,12 +169,9 @@ void UninitialisedDetector::store_taint(const events::Access& access, unsigned l
   const unsigned element_bytes = bytes_of(store.type());
   if (element_bytes > sizeof(std::uint64_t) || (taint.undefined & low_bits(8 * element_bytes)) == 0) return;
 
-  const bool is_argument = store.has(ir::Modifier::CallFrame);
-  const bool is_shuffled = scene_.instruction(taint.cause.source).opcode == Opcode::Shfl;
-  if ((taint.cause.use || is_shuffled) && (is_argument || !stays_in_block(access))) {
+  if ((taint.cause.use || taint.cause.is_shuffle) && !stays_in_block(access)) {
     return state_of(*access.site.warp).taint.report(taint.cause, access.site, lane);
   }
-  if (is_argument) return;
 
   // A byte of which any bit is defined counts as written, for the sake of bit-fields.
   for (unsigned byte = 0; byte < element_bytes; ++byte) {

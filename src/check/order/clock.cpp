@@ -1,6 +1,8 @@
 #include "check/order/clock.hpp"
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <utility>
 
@@ -70,11 +72,35 @@ Time Clock::at(Actor actor) const {
 }
 
 void Clock::raise(Actor actor, Time time) {
-  if (at(actor) < time) root_ = merged(std::make_shared<const Node>(Node{.prefix = actor, .time = time}), root_);
+  if (at(actor) >= time) return;
+  const Tree leaf = std::make_shared<const Node>(Node{.prefix = actor, .time = time});
+  root_ = merged(leaf, root_);
+  if (tally_ != 0) beyond_ = merged(leaf, beyond_);
 }
 
-void Clock::join(const Clock& other) { root_ = merged(root_, other.root_); }
+void Clock::join(const Clock& other) {
+  if (other.empty() || is_copy_of(other)) return;
+  if (tally_ != 0 && tally_ == other.tally_) {
+    root_ = edition_ <= other.edition_ ? merged(beyond_, other.root_) : merged(other.beyond_, root_);
+    beyond_ = merged(beyond_, other.beyond_);
+    edition_ = std::max(edition_, other.edition_);
+  } else if (other.tally_ != 0 && other.edition_ >= edition_) {  // of two tallies, the busier is worth remembering
+    beyond_ = merged(root_, other.beyond_);
+    root_ = merged(root_, other.root_);
+    tally_ = other.tally_;
+    edition_ = other.edition_;
+  } else {
+    if (tally_ != 0) beyond_ = merged(beyond_, other.root_);
+    root_ = merged(root_, other.root_);
+  }
+  if (is_copy_of(other)) *this = other;
+}
 
-void Clock::absorb(const Clock& other) { root_ = merged(other.root_, root_); }
+void Tally::add(const Clock& clock) {
+  static std::atomic<std::uint64_t> tallies = 0;
+  if (clock_.tally_ == 0) clock_.tally_ = ++tallies;
+  clock_.root_ = merged(clock.tally_ == clock_.tally_ ? clock.beyond_ : clock.root_, clock_.root_);
+  ++clock_.edition_;
+}
 
 }  // namespace warpsim::check

@@ -26,16 +26,38 @@ class Clock {
   /// Where the two agree, the result shares `other`'s nodes, so that the next join with it is shorter.
   void join(const Clock& other);
 
-  /// The same, but keeps its own nodes: for a clock that many others are going to join.
-  void absorb(const Clock& other);
-
   /// Whether one is a copy of the other. Clocks may be equal without that.
   bool is_copy_of(const Clock& other) const { return root_ == other.root_; }
 
   struct Node;
 
  private:
-  std::shared_ptr<const Node> root_;
+  friend class Tally;
+  using Tree = std::shared_ptr<const Node>;
+
+  Tree root_;
+
+  // If `tally_` is not 0, `root_` is that Tally's state number `edition_`, joined with `beyond_`.
+  std::uint64_t tally_ = 0;
+  std::uint64_t edition_ = 0;
+  Tree beyond_;
+};
+
+/// A clock that many add to and many read: a flag's, a barrier's, the host's.
+///
+/// Each of its states holds all the earlier ones, and the clocks that come from it remember their state. So two of
+/// them join at once, however many others came between: a barrier of the whole grid takes linear time.
+class Tally {
+ public:
+  Tally() = default;
+  Tally(Tally&&) = default;
+  Tally& operator=(Tally&&) = default;
+
+  const Clock& clock() const { return clock_; }
+  void add(const Clock& clock);
+
+ private:
+  Clock clock_;
 };
 
 }  // namespace warpsim::check

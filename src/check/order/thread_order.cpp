@@ -99,7 +99,7 @@ void ThreadOrder::arrive_at_barrier(const events::Site& site, unsigned barrier, 
     state.is_whole_block = true;
     return;
   }
-  state.arrived.absorb(publish(site));
+  state.arrived.add(publish(site));
   if (waits) state.waiting.emplace_back(site.warp->index, site.lanes);
 }
 
@@ -107,7 +107,7 @@ void ThreadOrder::complete_barrier(const events::Block& block, unsigned barrier)
   flush_arrivals();
   BlockOrder& state = state_of(block);
   BlockOrder::Barrier& completed = state.barriers[barrier];
-  for (const auto& [warp, lanes] : completed.waiting) acquire(state.warps[warp], lanes, completed.arrived);
+  for (const auto& [warp, lanes] : completed.waiting) acquire(state.warps[warp], lanes, completed.arrived.clock());
   if (completed.is_whole_block) {
     state.barrier_time = ++state.now;
     for (WarpOrder& warp : state.warps) {
@@ -115,7 +115,11 @@ void ThreadOrder::complete_barrier(const events::Block& block, unsigned barrier)
       warp.lanes.clear();
     }
   }
-  completed = {};
+  if (completed.arrived.clock().empty()) {
+    completed.is_whole_block = false;
+  } else {
+    completed = {};
+  }
 }
 
 BlockOrder::Phases& ThreadOrder::cluster_barrier(const events::Block& member) const {
@@ -133,13 +137,13 @@ void ThreadOrder::arrive(const events::Site& site, BlockOrder::Phases& barrier) 
 
 void ThreadOrder::flush_arrivals() {
   if (arrivals_.barrier == nullptr) return;
-  arrivals_.barrier->arrived.absorb(snapshot(*arrivals_.block, arrivals_.warp, arrivals_.site.lanes, arrivals_.time));
+  arrivals_.barrier->arrived.add(snapshot(*arrivals_.block, arrivals_.warp, arrivals_.site.lanes, arrivals_.time));
   arrivals_ = {};
 }
 
 void ThreadOrder::complete_phase(BlockOrder::Phases& barrier) {
   flush_arrivals();
-  barrier.completed = barrier.arrived;
+  barrier.completed = barrier.arrived.clock();
 }
 
 void ThreadOrder::end_wait(const events::Site& site, const BlockOrder::Phases& barrier) {
@@ -172,7 +176,7 @@ void ThreadOrder::fence(const events::Site& site, bool is_far, bool acquires, bo
 void ThreadOrder::read_flag(const events::Site& site, const Flag& flag, bool acquires) {
   const BlockOrder& holder = state_of(flag.owner != nullptr ? *flag.owner : *site.warp->block);
   const auto found = holder.flags.find(flag.address);
-  const Clock* near = found != holder.flags.end() ? &found->second : nullptr;
+  const Clock* near = found != holder.flags.end() ? &found->second.clock() : nullptr;
   const Clock* far = flag.owner == nullptr && flag.is_far ? works_.acquire(run_, flag.address) : nullptr;
   if (near == nullptr && far == nullptr) return;
 
@@ -203,8 +207,8 @@ void ThreadOrder::write_flag(const events::Site& site, const Flag& flag, bool re
   has_released_ |= releases;
 
   const bool is_remote = flag.owner != nullptr && flag.owner != site.warp->block;
-  if (is_remote && !far.empty()) state_of(*flag.owner).flags[flag.address].absorb(far);
-  if (!is_remote && !near.empty()) block.flags[flag.address].absorb(near);
+  if (is_remote && !far.empty()) state_of(*flag.owner).flags[flag.address].add(far);
+  if (!is_remote && flag.is_near && !near.empty()) block.flags[flag.address].add(near);
   if (flag.owner != nullptr || !flag.is_far || far.empty()) return;
   works_.release(run_, flag.address, far);
   if (flag.host_sees) works_.tell_host(far);

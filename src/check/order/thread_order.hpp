@@ -52,14 +52,14 @@ struct WarpOrder {
 
 struct BlockOrder {
   struct Barrier {
-    Clock arrived;
+    Tally arrived;
     std::vector<std::pair<unsigned, LaneMask>> waiting;
     bool is_whole_block = false;
   };
 
   /// An mbarrier, or the cluster's barrier.
   struct Phases {
-    Clock arrived;
+    Tally arrived;
     Clock completed;
   };
 
@@ -72,7 +72,7 @@ struct BlockOrder {
   std::array<Barrier, kBarriersInBlock> barriers;
   Phases cluster;                                       ///< Only in the cluster's first block.
   std::unordered_map<std::uint32_t, Phases> mbarriers;  ///< By offset.
-  std::unordered_map<std::uint64_t, Clock> flags;  ///< What was released to this block alone, by address or offset.
+  std::unordered_map<std::uint64_t, Tally> flags;  ///< What was released to this block alone, by address or offset.
 };
 
 class ThreadOrder {
@@ -103,6 +103,7 @@ class ThreadOrder {
     std::uint64_t address = 0;
     const events::Block* owner = nullptr;  ///< Null in global memory.
     bool is_far = false;                   ///< Whether the access's scope reaches beyond the block.
+    bool is_near = false;  ///< Whether anything in the kernel may acquire it with the block's scope only.
     bool host_sees = false;
   };
 

@@ -16,7 +16,7 @@ constexpr std::uint32_t kChainsTried = 64;
 
 events::Mark WorkOrder::submit(const events::Submission& submission, std::span<const events::Mark> after) {
   auto work = std::make_shared<events::Work>(
-      events::Work{std::string(submission.what), std::string(submission.where), HostStack::here(), host_});
+      events::Work{std::string(submission.what), std::string(submission.where), HostStack::here(), host()});
   for (const events::Mark& earlier : after) {
     if (!earlier) continue;
     work->before.join(earlier->before);
@@ -25,7 +25,7 @@ events::Mark WorkOrder::submit(const events::Submission& submission, std::span<c
 
   work->chain = chain_for(work->before, after);
   if (work->chain == chain_lengths_.size()) chain_lengths_.push_back(0);
-  if (ends_before(work->chain, host_)) unseen_chains_.push_back(work->chain);
+  if (ends_before(work->chain, host())) unseen_chains_.push_back(work->chain);
   work->position = chain_lengths_[work->chain]++;
   return work;
 }
@@ -47,10 +47,11 @@ bool WorkOrder::ends_before(std::uint32_t chain, const Clock& clock) const {
 }
 
 void WorkOrder::host_saw_finish(const events::Work& work) {
-  if (work.is_known_to(host_)) return;
-  host_.join(work.before);
-  work.make_known_to(host_);
-  std::erase_if(unseen_chains_, [&](std::uint32_t chain) { return ends_before(chain, host_); });
+  if (work.is_known_to(host())) return;
+  Clock finished = work.before;
+  work.make_known_to(finished);
+  host_.add(finished);
+  std::erase_if(unseen_chains_, [&](std::uint32_t chain) { return ends_before(chain, host()); });
   if (unseen_chains_.empty()) forget_the_past();
 }
 
@@ -58,7 +59,7 @@ void WorkOrder::host_saw_finish(const events::Work& work) {
 void WorkOrder::forget_the_past() {
   runs_.clear();
   learnt_.clear();
-  if (has_flags()) flags_ = {};
+  if (has_flags()) flags_ = decltype(flags_)();
   horizon_ = next_block_;
 }
 
@@ -98,7 +99,7 @@ void WorkOrder::learn(const Run& run, const Clock& clock) {
 void WorkOrder::release(const Run& run, std::uint64_t flag, const Clock& clock) {
   Flag& entry = flags_[flag];
   if (entry.end_block <= run.ordered_below) entry = {{}, run.first_block, run.end_block};
-  entry.released.absorb(clock);
+  entry.released.add(clock);
   entry.first_block = std::min(entry.first_block, run.first_block);
   entry.end_block = std::max(entry.end_block, run.end_block);
 }
@@ -107,8 +108,8 @@ const Clock* WorkOrder::acquire(const Run& run, std::uint64_t flag) {
   const auto found = flags_.find(flag);
   if (found == flags_.end() || found->second.end_block <= run.ordered_below) return nullptr;
   const Flag& entry = found->second;
-  if (entry.first_block < run.first_block || entry.end_block > run.end_block) learn(run, entry.released);
-  return &entry.released;
+  if (entry.first_block < run.first_block || entry.end_block > run.end_block) learn(run, entry.released.clock());
+  return &entry.released.clock();
 }
 
 }  // namespace warpsim::check

@@ -66,8 +66,8 @@ class WorkOrder {
   events::Mark submit(const events::Submission& submission, std::span<const events::Mark> after);
   void host_saw_finish(const events::Work& work);
 
-  const Clock& host() const { return host_; }
-  void tell_host(const Clock& clock) { host_.absorb(clock); }
+  const Clock& host() const { return host_.clock(); }
+  void tell_host(const Clock& clock) { host_.add(clock); }
 
   std::shared_ptr<const Run> start(const events::Mark& work, Dim3 grid = {}, Dim3 block = {});
 
@@ -88,7 +88,7 @@ class WorkOrder {
 
  private:
   struct Flag {
-    Clock released;
+    Tally released;
     BlockSerial first_block = 0;  ///< Between them lie the runs that have released it.
     BlockSerial end_block = 0;
   };
@@ -97,7 +97,7 @@ class WorkOrder {
   bool ends_before(std::uint32_t chain, const Clock& clock) const;
   void forget_the_past();
 
-  Clock host_;
+  Tally host_;
   std::vector<Time> chain_lengths_;
   std::vector<std::uint32_t> unseen_chains_;  ///< Holds all whose end the host has not seen.
   std::deque<std::shared_ptr<const Run>> runs_;

@@ -9,13 +9,6 @@
 
 namespace warpsim::check {
 
-/// The part of an access that falls in one line, and that one Toucher describes.
-struct Piece {
-  std::uint64_t line = 0;  ///< Its address.
-  ByteMask bytes = 0;
-  Toucher toucher;
-};
-
 /// The bytes that a warp's access touches, in as few pieces as its shape allows: two for a coalesced one.
 class Footprint {
  public:

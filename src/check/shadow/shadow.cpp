@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace warpsim::check {
 
@@ -11,21 +12,41 @@ Shadow::Shadow(std::uint64_t address, std::uint64_t bytes)
       lines_(line_count_ * sizeof(Line)) {}
 
 Record* Shadow::extend(Line& line) {
-  std::uint32_t* link = &line.more;
+  std::uint32_t last = 0;
   unsigned length = 0;
-  for (; *link != 0; ++length) link = &chunk_numbered(*link).next;
-  if (length == kMostChunks || chunks_used_ == std::numeric_limits<std::uint32_t>::max()) return nullptr;
+  for (std::uint32_t next = line.more; next != 0; next = chunk_numbered(last).next, ++length) last = next;
+  if (length == kMostChunks) return nullptr;
 
-  if (chunks_.as<Chunk>() == nullptr) chunks_ = ZeroPages(line_count_ * kMostChunks * sizeof(Chunk));
-  *link = ++chunks_used_;
+  const std::uint32_t number = length < 2 ? reserve(length == 0 ? 1 : kMostChunks - 1) : last + 1;
+  if (number == 0) return nullptr;
+  (last == 0 ? line.more : chunk_numbered(last).next) = number;
+  return (chunk_numbered(number) = {}).records.data();
+}
+
+std::uint32_t Shadow::reserve(unsigned chunks) {
+  const std::uint64_t most = line_count_ * kMostChunks;
+  if (chunks_used_ > std::numeric_limits<std::uint32_t>::max() - chunks) return 0;
+  if (chunks_.as<Chunk>() == nullptr) chunks_ = ZeroPages(most * sizeof(Chunk));
+
+  const std::uint32_t before = std::exchange(chunks_used_, chunks_used_ + chunks);
   // Chunks are handed out in order, so once many are in use the next as many are likely to be.
-  if (std::has_single_bit(chunks_used_)) {
-    const std::uint64_t next = std::min<std::uint64_t>(chunks_used_, line_count_ * kMostChunks - chunks_used_);
-    chunks_.expect_dense(chunks_used_ * sizeof(Chunk), next * sizeof(Chunk));
+  if (std::bit_width(before) != std::bit_width(chunks_used_)) {
+    const std::uint64_t doubling = std::bit_floor(chunks_used_);
+    chunks_.expect_dense(doubling * sizeof(Chunk), std::min(doubling, most - doubling) * sizeof(Chunk));
   }
-  Chunk& chunk = chunk_numbered(*link);
-  chunk = {};
-  return chunk.records.data();
+  return before + 1;
+}
+
+void Shadow::prefetch(std::span<const Piece> pieces) const {
+  for (const Piece& piece : pieces) __builtin_prefetch(&line_at(piece.line));
+  for (const Piece& piece : pieces) {
+    if (const std::uint32_t first = line_at(piece.line).more) __builtin_prefetch(&chunk_numbered(first));
+  }
+  for (const Piece& piece : pieces) {
+    const std::uint32_t first = line_at(piece.line).more;
+    const std::uint32_t second = first != 0 ? chunk_numbered(first).next : 0;
+    for (unsigned n = 0; second != 0 && n < kMostChunks - 1; ++n) __builtin_prefetch(&chunk_numbered(second + n));
+  }
 }
 
 void Shadow::expect_dense(std::uint64_t address, std::uint64_t bytes) const {

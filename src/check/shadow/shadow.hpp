@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "base/lanes.hpp"
 #include "check/order/clock.hpp"
@@ -64,6 +65,13 @@ class Toucher {
   constexpr unsigned shift() const { return bits_ >> 10; }
 
   std::uint16_t bits_ = 0;
+};
+
+/// The part of an access that falls in one line, and that one Toucher describes.
+struct Piece {
+  std::uint64_t line = 0;  ///< Its address.
+  ByteMask bytes = 0;
+  Toucher toucher;
 };
 
 /// An index into Origins.
@@ -122,6 +130,9 @@ class Shadow {
   /// Lengthens the line's list, and returns a vacant record; null if it is as long as it may be.
   Record* extend(Line& line);
 
+  /// Lets the cache misses of a scattered access overlap.
+  void prefetch(std::span<const Piece> pieces) const;
+
   /// Says that every line of the range is about to be used.
   void expect_dense(std::uint64_t address, std::uint64_t bytes) const;
 
@@ -136,6 +147,9 @@ class Shadow {
   static_assert(sizeof(Line) + kMostChunks * sizeof(Chunk) < 8 * std::size_t{kLineBytes});
 
   Chunk& chunk_numbered(std::uint32_t number) const { return chunks_.as<Chunk>()[number - 1]; }
+
+  /// The number of the first of them, or 0. A line takes all its chunks but the first at once, so they lie together.
+  std::uint32_t reserve(unsigned chunks);
 
   std::uint64_t first_line_ = 0;
   std::uint64_t line_count_ = 0;

@@ -55,6 +55,9 @@ class Warp final : public WarpState {
   static constexpr std::array<std::int32_t, 2> kFuel{1 << 16, 40};
 
   std::uint64_t value_of(const ir::Operand& operand, unsigned lane) const override;
+  std::uint32_t call_at(std::uint32_t call_depth, unsigned lane) const override {
+    return callers[call_depth][lane].call;
+  }
 
   void start(LaneMask threads, std::uint32_t frame_bytes) {
     alive = current.lanes = threads;
