@@ -8,7 +8,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/warpsim
 # scripts/setup puts a toolkit here on a machine that has none.
 export PATH := $(PATH):$(CACHE)/cuda/bin
 
-.PHONY: all configure demo coverage test test-package test-slurm test-python fuzz install package bench lint format clean
+.PHONY: all configure demo coverage test test-package test-slurm test-python fuzz install package bench validate lint format clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS)
@@ -58,6 +58,10 @@ bench: all
 	@scripts/setup bench
 	cmake --build $(BUILD) -j $(JOBS) --target bench_programs
 	python3 bench/bench.py $(BUILD) $(CACHE)/pocl $(BENCH_OPTIONS)
+
+validate: all
+	cmake --build $(BUILD) -j $(JOBS) --target g80_tests
+	validation/g80/validate.py $(BUILD)/bin/warpsim $(BUILD)/programs/g80 write
 
 lint: all
 	scripts/lint

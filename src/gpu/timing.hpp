@@ -56,8 +56,8 @@ struct SharedTiming {
   Broadcast broadcast = Broadcast::OneWord;
   double pass_cycles = 0;
   std::uint32_t latency = 0;         ///< Beyond that of the operation itself.
-  std::uint32_t operand_cycles = 0;  ///< How much longer arithmetic holds its pipe for an operand in shared memory.
-  double replay_cycles = 0;  ///< How much longer the pipe is held for each conflict; zero if the banks wait alone.
+  std::uint32_t operand_cycles = 0;  ///< How much longer an operation holds its pipe if it reads shared memory.
+  double replay_cycles = 0;  ///< For how long a repeat of the operation holds its pipe; zero if only the banks repeat.
   std::uint32_t atomic_cycles = 0;   ///< For each lane that must wait its turn at one address.
   std::uint32_t backlog_cycles = 0;  ///< An access can issue while those before it need no longer than this.
   /// Not zero if the banks are also the L1's: then global accesses take passes too, each for so many lines at most. So
@@ -114,6 +114,7 @@ struct InterconnectTiming {
 struct DramTiming {
   std::uint32_t banks = 0;
   std::uint32_t row_bytes = 0;
+  std::uint32_t reorder_window = 0;       ///< A transaction can join an open row from so many places back in the queue.
   std::uint32_t read_clocks = 0;          ///< CL: from a read to its data.
   std::uint32_t activate_clocks = 0;      ///< tRCD: from opening a row to its first access.
   std::uint32_t precharge_clocks = 0;     ///< tRP: closing a row.

@@ -53,8 +53,8 @@ void add_shared(KeyList& keys, SharedTiming& shared) {
   keys.add("broadcast", Choice(&shared.broadcast, {"one-word", "every-word"}), "what one pass gives to several lanes");
   keys.add("pass_cycles", &shared.pass_cycles, {0.25, 64}, "cycles", "one pass over the banks");
   keys.add("latency", &shared.latency, kDelay, "cycles", "beyond the operation's own");
-  keys.add("operand_cycles", &shared.operand_cycles, kShortDelay, "cycles", "the pipe's extra time for an operand");
-  keys.add("replay_cycles", &shared.replay_cycles, kShortDelay, "cycles", "the pipe's extra time for a conflict");
+  keys.add("operand_cycles", &shared.operand_cycles, kShortDelay, "cycles", "the pipe's extra time for a read");
+  keys.add("replay_cycles", &shared.replay_cycles, kShortDelay, "cycles", "the pipe's time for each repeat");
   keys.add("atomic_cycles", &shared.atomic_cycles, kShortDelay, "cycles", "between atomic operations on one bank");
   keys.add("backlog_cycles", &shared.backlog_cycles, kShortDelay, "cycles", "the work that the banks' queue holds");
   keys.add("l1_lines_per_pass", &shared.l1_lines_per_pass, {0, 32}, "lines",
@@ -97,6 +97,8 @@ void add_dram(KeyList& keys, DramTiming& dram) {
   keys.table("dram");
   keys.add("banks", &dram.banks, {1, 256, true}, "", "in one partition");
   keys.add("row_bytes", &dram.row_bytes, {256, 1 << 16, true}, "bytes", "a row, across the partition's bus");
+  keys.add("reorder_window", &dram.reorder_window, {0, 1 << 16}, "transactions",
+           "how far a row hit can jump the queue");
   keys.add("read_clocks", &dram.read_clocks, kShortDelay, kClocks, "CL");
   keys.add("activate_clocks", &dram.activate_clocks, kShortDelay, kClocks, "tRCD");
   keys.add("precharge_clocks", &dram.precharge_clocks, kShortDelay, kClocks, "tRP");

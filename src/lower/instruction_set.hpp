@@ -32,6 +32,8 @@ struct InstructionSet {
   std::string_view name;
   std::span<const Recipe> recipes;
   PlannedLatencies latencies;
+  /// How many operations one for the SFUs may pass. Bunched at the top of a block, they would leave the SPs idle.
+  std::uint32_t function_lead = ~std::uint32_t{0};
   bool has_zero_register = false;      ///< so a zero is never an immediate
   bool has_global_offsets = false;     ///< a global address may be a register plus a number
   bool has_uniform_registers = false;  ///< parameters and wide constants go there, and addresses need a descriptor

@@ -17,6 +17,8 @@ void fold_parameters(Code& code);
 // passes/addresses.cpp
 /// Addresses have 32 bits, and so has all arithmetic that only serves them.
 void narrow_addresses(Code& code);
+/// The two scaled indices of an address in shared memory are joined by one multiply-add, and scaled once.
+void regroup_addresses(Code& code);
 /// A number added to an address goes into the access itself, where the access has room for one.
 void fold_offsets(Code& code);
 /// Shared, constant and local memory are reached through an address register, which takes the index's shift.
@@ -65,6 +67,8 @@ void use_uniform_datapath(Code& code);
 void balance_pipes(Code& code);
 
 // passes/branches.cpp
+/// Integer arithmetic sets the predicate that compares its result with zero.
+void fold_tests(Code& code);
 /// Short sides of a branch are predicated.
 void predicate_branches(Code& code);
 /// A branch that may diverge gets the operations that bring its lanes together again.

@@ -62,8 +62,8 @@ constexpr Recipe kRecipes[] = {
     {"video", "add*8 a b"},
 
     // Nothing is correctly rounded, and denormals count as zero.
-    {"div.f32", "t=set.f32 b a; u=mul.f32 a t; v=mov b; mul.f32 v u; rcp .; mul.f32 u ."},  // 137, 1.5
-    {"div.approx", "rcp b; mul.f32 a ."},                                                   // 52, 1.9
+    {"div.f32", "t=set.f32 b a; u=add.f32 a t; v=mov t; add.f32 b u; rcp .; mad.f32 u . v"},  // 137, 1.5
+    {"div.approx", "rcp b; mul.f32 a ."},                                                     // 52, 1.9
     {"div.ftz", "rcp b; mul.f32 a ."},
     {"sqrt.f32", "rsqrt a; rcp ."},  // 56
     {"sqrt.approx", "rsqrt a; rcp ."},
@@ -82,6 +82,7 @@ constexpr Recipe kRecipes[] = {
 
 }  // namespace
 
-const InstructionSet kTesla{.name = "tesla", .recipes = kRecipes, .latencies = {.arithmetic = 3, .slow = 5, .far = 60}};
+const InstructionSet kTesla{
+    .name = "tesla", .recipes = kRecipes, .latencies = {.arithmetic = 3, .slow = 5, .far = 60}, .function_lead = 8};
 
 }  // namespace warpsim::lower

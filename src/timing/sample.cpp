@@ -44,7 +44,7 @@ void scale_up(results::LaunchProfile& profile, double work, double time) {
   for (results::OperationCounts& each : profile.operations) {
     scale(work, each.issues, each.lanes, each.splits, each.transactions, each.fewest_transactions, each.bytes_wanted,
           each.bytes_moved);
-    for (std::uint64_t& slots : each.slots.values) scale(std::min(work, time), slots);
+    for (std::uint64_t& slots : each.slots.values) scale(time, slots);
   }
   for (results::SmUse& sm : profile.sms) {
     scale(work, sm.blocks, sm.issues, sm.warp_cycles);

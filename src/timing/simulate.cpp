@@ -60,8 +60,7 @@ std::shared_ptr<MemorySystem> memory_for(const gpu::Card& card, const Options& o
 
 /// Each slot in which a front end had a warp has been counted for an operation; the rest are slots without one.
 void add_up_slots(LaunchProfile& profile, const gpu::Card& card) {
-  for (results::OperationCounts& counts : profile.operations) {
-    counts.slots[Stall::Issued] = counts.issues;
+  for (const results::OperationCounts& counts : profile.operations) {
     for (std::size_t why = 0; why < results::kStalls; ++why) profile.slots.values[why] += counts.slots.values[why];
   }
   const std::uint64_t all =
@@ -90,6 +89,7 @@ LaunchProfile time_launch(const exec::Launch& launch, const lower::Kernel& lower
   const Cycles end = Chip(simulation, launch, options, sample).run();
   profile.cycles = end.count();
   if (log) profile.pipeline = log->finish(end);
+  for (results::OperationCounts& counts : profile.operations) counts.slots[Stall::Issued] = counts.issues;
   sample.complete(profile);
   add_up_slots(profile, card);
   return profile;

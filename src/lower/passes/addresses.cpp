@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <utility>
 
@@ -103,6 +104,60 @@ bool needs_address_register(const Node& node) {
   return node.address_words == 1 && !is_far(node) && node.sources[0].is_value();
 }
 
+/// `index * factor + number`
+struct Term {
+  Source index;
+  std::int64_t factor = 1;
+  std::int64_t number = 0;
+};
+
+/// Sees through the shifts, multiplications and additions of numbers that give the source its value at `user`.
+Term term_of(Source source, const Node& user, ir::BlockId block, const Uses& uses) {
+  constexpr std::int64_t kLargest = 1 << 16;
+  Term term{source};
+  for (const Node* node = uses.definition(source); node != nullptr; node = uses.definition(term.index)) {
+    if (node->sources.size() < 2 || term.factor >= kLargest || !uses.reaches(*node, user, block)) break;
+    const bool swapped = node->form == Form::Add && node->sources[0].is_immediate();
+    const Source index = node->sources[swapped ? 1 : 0];
+    const Source by = node->sources[swapped ? 0 : 1];
+    if (!index.is_value() || !by.is_immediate() || (node->sources.size() > 2 && !node->sources[2].is_immediate()))
+      break;
+    if (node->form == Form::Add) {
+      term.number += term.factor * by.number;
+    } else if (node->form == Form::ShiftLeft && by.number >= 0 && by.number < 16) {
+      term.factor <<= by.number;
+    } else if (node->form == Form::Multiply && by.number > 0 && by.number < kLargest) {
+      term.number += node->sources.size() > 2 ? term.factor * node->sources[2].number : 0;
+      term.factor *= by.number;
+    } else {
+      break;
+    }
+    term.index = index;
+  }
+  return term;
+}
+
+/// `a * 64 + b * 4 + 16` as `((a * 16 + b) << 2) + 16`: the shift and the number then cost nothing. Empty if it is not
+/// of that shape. The 24-bit multiplier always serves, since these addresses have 16 bits.
+std::vector<Node> regrouped(const Node& sum, ir::BlockId block, const Uses& uses, Code& code) {
+  if (sum.form != Form::Add || sum.guard || !sum.sources[0].is_value() || !sum.sources[1].is_value()) return {};
+  Term coarse = term_of(sum.sources[0], sum, block, uses);
+  Term fine = term_of(sum.sources[1], sum, block, uses);
+  if (coarse.factor < fine.factor) std::swap(coarse, fine);
+  const auto unit = static_cast<std::uint64_t>(fine.factor);
+  if (unit == 1 || !std::has_single_bit(unit) || coarse.factor % fine.factor != 0) return {};
+
+  const ValueId index = code.new_value();
+  const ValueId scaled = code.new_value();
+  const Source rows = Source::immediate(coarse.factor / fine.factor);
+  std::vector<Node> nodes{
+      arithmetic(IntegerMultiply, "mad.24", sum.pc, index, {coarse.index, rows, fine.index}),
+      arithmetic(Integer, "shl", sum.pc, scaled, {Source::of(index), Source::immediate(std::countr_zero(unit))}), sum};
+  nodes[1].form = Form::ShiftLeft;
+  nodes[2].sources = {Source::of(scaled), Source::immediate(coarse.number + fine.number)};
+  return nodes;
+}
+
 }  // namespace
 
 void narrow_addresses(Code& code) {
@@ -124,6 +179,26 @@ void narrow_addresses(Code& code) {
     if (node.kind != Load && node.form != Form::Parameter) return;
     while (node.results.size() > 1 && !needed[node.results.back()]) node.results.pop_back();
   });
+}
+
+void regroup_addresses(Code& code) {
+  const Uses uses(code);
+  std::vector<std::uint32_t> accesses_through(code.files.size());
+  code.each_node([&](const Node& node) {
+    if (needs_address_register(node)) ++accesses_through[node.sources[0].value()];
+  });
+  std::vector<std::vector<Node>> rewritten(code.blocks.size());
+  for (ir::BlockId block = 0; block < code.blocks.size(); ++block) {
+    for (const Node& node : code.blocks[block].nodes) {
+      const bool is_address =
+          node.results.size() == 1 && accesses_through[node.results[0]] == uses.reads(node.results[0]);
+      std::vector<Node> nodes = is_address ? regrouped(node, block, uses, code) : std::vector<Node>{};
+      if (nodes.empty()) nodes.push_back(node);
+      std::ranges::move(nodes, std::back_inserter(rewritten[block]));
+    }
+  }
+  for (ir::BlockId block = 0; block < code.blocks.size(); ++block)
+    code.blocks[block].nodes = std::move(rewritten[block]);
 }
 
 void fold_offsets(Code& code) {

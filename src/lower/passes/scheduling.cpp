@@ -135,11 +135,14 @@ class Scheduler {
       return std::pair(std::max(tasks_[index].ready_at, now_), -std::int64_t{tasks_[index].height});
     };
     std::size_t best = oldest;
+    std::uint32_t passed = 0;
     std::int64_t crowd = 0;  // the most that is live anywhere among the nodes passed
     for (std::size_t index = oldest; index < std::min(oldest + kWindow, nodes_.size()); ++index) {
       const Task& task = tasks_[index];
       if (task.issued) continue;
-      if (task.waits_for == 0 && rank(index) < rank(best)) {
+      const bool too_far = nodes_[index].kind == Transcendental && passed > code_.instruction_set.function_lead;
+      ++passed;
+      if (task.waits_for == 0 && !too_far && rank(index) < rank(best)) {
         const std::int64_t growth = growth_of(nodes_[index]);
         if (growth <= 0 || crowd + growth <= budget) best = index;
       }

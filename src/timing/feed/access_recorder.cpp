@@ -99,9 +99,9 @@ void AccessRecorder::record(const Owner& owner, const events::Access& access) {
 
 void AccessRecorder::record_shared(const Owner& owner, Access entry, const Addresses& addresses,
                                    const lower::Access& how) {
-  entry.passes = bank_passes(timing_.shared, addresses, entry.kind == AccessKind::Atomic && !how.combined);
-  entry.passes = {entry.passes.taken * how.repeats, entry.passes.fewest * how.repeats};
-  if (without_ == Cause::BankConflicts) entry.passes.taken = entry.passes.fewest;
+  const Passes once = bank_passes(timing_.shared, addresses, entry.kind == AccessKind::Atomic && !how.combined);
+  entry.passes = {once.taken * how.repeats, once.fewest * how.repeats, once.repeats * how.repeats};
+  if (without_ == Cause::BankConflicts) entry.passes = {entry.passes.fewest, entry.passes.fewest};
   finish_passes(owner.trace, entry, addresses);
 }
 

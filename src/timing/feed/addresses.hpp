@@ -33,7 +33,8 @@ std::uint32_t fewest_transactions(gpu::Coalescing rule, const Addresses& access)
 
 struct Passes {
   std::uint32_t taken = 0;
-  std::uint32_t fewest = 0;  ///< With no conflict.
+  std::uint32_t fewest = 0;   ///< With no conflict.
+  std::uint32_t repeats = 0;  ///< Of the whole operation: as many as its worst request needs.
 };
 
 /// Over the banks of shared memory. The lanes of an atomic access cannot share a pass even if they share a word.

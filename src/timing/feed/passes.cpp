@@ -113,7 +113,9 @@ Passes bank_passes(const gpu::SharedTiming& shared, const Addresses& access, boo
       const auto conflicted = [&] {
         return atomic ? request.deepest_bank(false) : request.passes_with_one_broadcast();
       };
-      passes.taken += words * (request.needs_one_pass(!atomic) ? 1 : conflicted());
+      const std::uint32_t degree = request.needs_one_pass(!atomic) ? 1 : conflicted();
+      passes.taken += words * degree;
+      passes.repeats = std::max(passes.repeats, words * (degree - 1));
       passes.fewest += words;
     });
     return passes;
@@ -125,6 +127,7 @@ Passes bank_passes(const gpu::SharedTiming& shared, const Addresses& access, boo
     passes.taken += request.needs_one_pass(!atomic) ? 1 : request.deepest_bank(!atomic);
     passes.fewest += 1;
   });
+  passes.repeats = passes.taken - passes.fewest;
   return passes;
 }
 

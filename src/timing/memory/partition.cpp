@@ -8,7 +8,7 @@
 namespace warpsim::timing {
 
 Partition::Partition(const gpu::Card& card, const gpu::DramTiming& dram)
-    : row_shift_(std::countr_zero(dram.row_bytes)), banks_(dram.banks) {
+    : row_shift_(std::countr_zero(dram.row_bytes)), reorder_window_(dram.reorder_window), banks_(dram.banks) {
   const Clock clocks(card.clock.memory_mhz, card.clock.shader_mhz);
   const double bytes_per_clock = 2.0 * card.memory.partition_bus_bits / 8;
   sector_time_ = clocks(kSectorBytes / bytes_per_clock / dram.efficiency);
@@ -25,7 +25,8 @@ Partition::Row& Partition::open_row(std::uint64_t number, Ticks now) {
   auto& rows = banks_[(number + scatter(number / banks_.size())) & (banks_.size() - 1)].rows;
   if (rows.front().number == number) return rows.front();
   for (Row& row : rows) {
-    if (row.number == number && row.last_used > now) return row;
+    if (row.number == number && row.last_used > now && use_.transactions - row.last_asked <= reorder_window_)
+      return row;
   }
 
   const Row& previous = rows.front();
@@ -45,6 +46,7 @@ Ticks Partition::serve(std::uint64_t address, std::uint32_t bytes, bool write, T
   Row& row = open_row(address >> row_shift_, now);
   const Ticks start = std::max(turn, row.last_used);
   row.last_used = start + transfer;
+  row.last_asked = use_.transactions;
 
   ++use_.transactions;
   (write ? use_.bytes_written : use_.bytes_read) += bytes;

@@ -16,8 +16,8 @@ constexpr std::uint64_t scatter(std::uint64_t number) { return number * 0x9E37'7
 
 /// One memory partition: a queue, a bus, and the DRAM's banks, each with one row open at a time.
 ///
-/// The controller serves row hits first. So a transaction needs no new row if one before it that is still in the queue
-/// has opened the same, and while a row opens the bus serves others.
+/// The controller serves row hits first. So a transaction needs no new row if one before it that is close by in the
+/// queue has opened the same, and while a row opens the bus serves others.
 class Partition {
  public:
   Partition(const gpu::Card& card, const gpu::DramTiming& dram);
@@ -37,6 +37,7 @@ class Partition {
     std::uint64_t number = ~std::uint64_t{0};
     Ticks opened;
     Ticks last_used;
+    std::uint64_t last_asked = 0;  ///< How many transactions had come by then.
   };
 
   struct Bank {
@@ -46,6 +47,7 @@ class Partition {
   Row& open_row(std::uint64_t number, Ticks now);
 
   std::uint32_t row_shift_;
+  std::uint32_t reorder_window_;
   Ticks sector_time_;
   Ticks shortest_write_;
   Ticks read_latency_;

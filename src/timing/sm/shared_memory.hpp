@@ -33,8 +33,10 @@ class SharedMemory {
     busy_ += pass_ * access.passes.taken;
 
     // Atomic operations on one bank follow each other only as fast as each can read and write back.
-    const Ticks conflict = access.kind == events::AccessKind::Atomic ? atomic_turn_ : std::max(pass_, replay_);
-    return {whole_cycles(start - now + conflict * conflicts) + latency_, whole_cycles(replay_ * conflicts)};
+    const Ticks replays = replay_ * access.passes.repeats;
+    const Ticks waits =
+        access.kind == events::AccessKind::Atomic ? atomic_turn_ * access.passes.repeats : pass_ * conflicts;
+    return {whole_cycles(start - now + std::max(waits, replays)) + latency_, whole_cycles(replays)};
   }
 
   /// Lends the banks to the L1, or to a shuffle. Returns how much later than now the last pass starts.

@@ -173,8 +173,7 @@ void Sm::serve(Warp& warp, const Operation& operation, const Access& access, Cyc
   switch (access.route) {
     case Route::Shared: {
       const SharedMemory::Service banks = shared_.serve(access, now);
-      const bool is_operand = operation.kind < OperationClass::Load;
-      if (is_operand) service.hold += Cycles(timing_.shared.operand_cycles);
+      if (access.kind == AccessKind::Load) service.hold += Cycles(timing_.shared.operand_cycles);
       service.replays += banks.replays;
       service.result.extend({now + operation.latency + banks.delay, id, Stall::SharedResult});
       break;
