@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <climits>
+#include <initializer_list>
+#include <span>
+#include <utility>
 
 #include "device/system.hpp"
 #include "gpu/card.hpp"

@@ -29,6 +29,20 @@ void stage(Copy& copy) {
   copy.from.address = memory::address_of(copy.staged->data());
 }
 
+/// cudaMemset, and cudaMemcpy within the card, need not wait. But an idle card does them so soon that many programs
+/// count on it, and go straight on in a non-blocking stream.
+bool is_done_at_once(const Stream& stream, Call call) { return call == Call::Synchronous && stream.idle(); }
+
+/// Only a wait that CUDA promises orders the program's later work in the checker's eyes.
+void finish(const Stream& stream, const TaskPtr& task, bool promised, bool done_at_once) {
+  if (!task) return;
+  if (promised) {
+    stream.context().await(task);
+  } else if (done_at_once) {
+    System::get().scheduler().wait(task);
+  }
+}
+
 }  // namespace
 
 Residence residence_of(std::uint64_t address) {
@@ -84,18 +98,15 @@ void copy(Stream& stream, Copy work, Direction direction, Call call) {
     must_be_read_first = false;
   }
 
-  const TaskPtr task = stream.submit(std::move(work));
-  if (!task) return;
-  if (waits) stream.context().await(task);
-  if (must_be_read_first) System::get().scheduler().wait(task);
+  const bool done_at_once = must_be_read_first || is_done_at_once(stream, call);
+  finish(stream, stream.submit(std::move(work)), waits, done_at_once);
 }
 
 void fill(Stream& stream, const Fill& work, Call call) {
   if (is_empty(work.extent)) return;
-  const TaskPtr task = stream.submit(work);
-  if (task && call == Call::Synchronous && residence_of(work.to.address) != Residence::Device) {
-    stream.context().await(task);
-  }
+  const bool waits = call == Call::Synchronous && residence_of(work.to.address) != Residence::Device;
+  const bool done_at_once = is_done_at_once(stream, call);
+  finish(stream, stream.submit(work), waits, done_at_once);
 }
 
 }  // namespace warpsim::device

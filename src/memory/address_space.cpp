@@ -92,7 +92,7 @@ class AddressSpace::Tables {
     if (found == entries.end() || found->second.allocation.freed) return std::nullopt;
     Entry& entry = found->second;
     entry.allocation.freed = true;
-    const Allocation allocation = entry.allocation;
+    Allocation allocation = entry.allocation;
     if (uses_card_memory(allocation.kind)) bytes_on[allocation.device] -= allocation.range.size;
     if (layout_ == Layout::Guarded && entry.source != Source::Adopted) {
       quarantine(entry);

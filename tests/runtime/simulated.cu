@@ -128,6 +128,16 @@ void crowd() {
   printf("%d wrong\n", wrong.load());
 }
 
+/// CUDA does not promise this order, but a card keeps it.
+void memset_before_another_stream() {
+  cudaStream_t apart;
+  cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);
+  int* flags = device_array<int>(1 << 22);
+  raise_flag<<<1, 1, 0, apart>>>(flags + (1 << 22) - 1);
+  cudaStreamSynchronize(apart);
+  VALUE(fetch(flags + (1 << 22) - 1));
+}
+
 void properties() {
   cudaDeviceProp card;
   cudaGetDeviceProperties(&card, 0);
@@ -217,9 +227,9 @@ void repeats() {
 }
 
 int main(int, char** argv) {
-  return run_cases(argv[1],
-                   {CASE(devices), CASE(peers), CASE(strangers), CASE(shared_pool), CASE(crowd), CASE(properties),
-                    CASE(big_block), CASE(foreign), CASE(too_much_memory), CASE(kernel_waits_for_thread),
-                    CASE(kernel_waits_for_stream), CASE(kernel_waits_for_nobody), CASE(exit_while_waiting),
-                    CASE(blocks_print_in_order), CASE(too_much_printing), CASE(clock_readings), CASE(repeats)});
+  return run_cases(argv[1], {CASE(devices), CASE(peers), CASE(memset_before_another_stream), CASE(strangers),
+                             CASE(shared_pool), CASE(crowd), CASE(properties), CASE(big_block), CASE(foreign),
+                             CASE(too_much_memory), CASE(kernel_waits_for_thread), CASE(kernel_waits_for_stream),
+                             CASE(kernel_waits_for_nobody), CASE(exit_while_waiting), CASE(blocks_print_in_order),
+                             CASE(too_much_printing), CASE(clock_readings), CASE(repeats)});
 }

@@ -84,6 +84,11 @@ class Progress(TestCase):
         for mode in ("run", "profile"):
             self.assertEqual(case("exit_while_waiting", mode).returncode, 0, mode)
 
+    def test_a_memset_on_an_idle_stream_is_done_at_once_and_still_races(self):
+        self.assertIn("= 1\n", case("memset_before_another_stream").stdout)
+        _, report = self.report("check", SIMULATED, "memset_before_another_stream")
+        self.assertIn("race", [finding["kind"] for finding in report["findings"]])
+
     def test_many_threads_use_the_device_at_once(self):
         for mode in MODES:
             done = case("crowd", mode)

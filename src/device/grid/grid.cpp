@@ -146,7 +146,7 @@ std::uint64_t Grid::allocate_on_heap(std::uint64_t bytes, std::uint64_t alignmen
   const std::uint64_t limit = context.limit(Limit::HeapBytes);
   if (bytes == 0 || bytes > limit || !std::has_single_bit(alignment) || alignment > limit) return 0;
   const std::uint64_t cost = round_up(bytes, kHeapUnit);
-  if (!replaying_ && (context.heap_bytes_used += cost) > limit) {
+  if (!replaying_ && context.heap_bytes_used.fetch_add(cost) + cost > limit) {
     context.heap_bytes_used -= cost;
     return 0;
   }

@@ -11,6 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kTick = 250us;
+constexpr auto kGivingWay = 1ms;  // how long a waiting host lets earlier work of other streams go first
 constexpr int kTicksBeforeDozing = 40;
 constexpr std::size_t kMostWorkers = 160;  // a card runs 128 kernels at once, and copies beside them
 constexpr std::size_t kMostUnfinished = 1 << 16;
@@ -45,12 +46,18 @@ void Scheduler::wait(const TaskPtr& task) {
   Lock lock(mutex_);
   ++waiting_threads_;
   ++changes_;
+  bool gave_way = false;
   while (!task->finished) {
-    if (TaskPtr next = ready_task_leading_to(*task)) {
+    TaskPtr next = ready_task_leading_to(*task);
+    if (next && (gave_way || next == *ready_.begin())) {
       run(std::move(next), lock);
+      continue;
+    }
+    task->awaited = true;
+    if (next || running_ == 0) hurry();
+    if (next) {
+      gave_way = progress_.wait_for(lock, kGivingWay) == std::cv_status::timeout;
     } else {
-      if (running_ == 0) hurry();
-      task->awaited = true;
       progress_.wait(lock);
     }
   }
