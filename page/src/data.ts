@@ -142,6 +142,8 @@ export type Curve = [need: number, warps: number][];
 
 /** What is optional here is left out of a page that would grow too large. */
 export interface Kernel {
+  /** Short enough for a table; the figures have it whole. */
+  name: string;
   figures: Figures;
   occupancy: { threads: Curve; registers: Curve; shared: Curve };
   parts?: Parts;

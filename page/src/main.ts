@@ -60,7 +60,7 @@ function onKey(event: KeyboardEvent): void {
 
 function kernelPicker(route: Route): HTMLElement {
   const names = profile.kernels.map(
-    ({ figures }) => `${figures.kernel} · blocks of ${shape(figures.block)} · ${time(figures.seconds)}`,
+    ({ name, figures }) => `${name} · blocks of ${shape(figures.block)} · ${time(figures.seconds)}`,
   );
   return picker("Kernel", names, route.kernel, (kernel) => go({ view: route.view, kernel }));
 }

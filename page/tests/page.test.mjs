@@ -9,7 +9,7 @@ const PROGRAM = join(process.env.WARPSIM_PROGRAMS, "page/launches");
 const CHIPS = { g80: { tpcs: 8, sms: 16 }, gtx280: { tpcs: 10, sms: 30 }, h100: { tpcs: 66, sms: 132 } };
 
 const count = (value) => value.toLocaleString("en-GB");
-const percent = (share) => `${Math.round(100 * share)}%`;
+const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 const region = (page, name) => page.getByRole("region", { name, exact: true });
 const group = (page, name) => page.getByRole("group", { name, exact: true });
 const cursorOf = (page) => page.getByRole("slider").evaluate((slider) => slider.valueAsNumber);

@@ -137,7 +137,7 @@ std::optional<Advice> find_slow_integer(const Subject& subject) {
       Cause::SlowInteger, blame.worst(),
       fmt::format("{:.0f}% of the instructions only stand in for integer {}, which this card lacks.",
                   100 * ratio(issues, subject.metrics.warp_instructions),
-                  narrow_multiplier ? "division and 32-bit multiplication" : "division"),
+                  narrow_multiplier ? "division and 32-bit multiplication" : "division and 64-bit multiplication"),
       fmt::format("Divide by constants, at best powers of two, or step an index rather than compute it anew{}.",
                   narrow_multiplier ? "; use __mul24 where 24 bits suffice" : ""),
       std::min(blame.total(), room_above_memory(subject.metrics))};

@@ -110,7 +110,8 @@ class Comparer {
 
  private:
   void write_row(std::string_view name, std::string_view before, std::string_view after, std::string_view change) {
-    text_ += fmt::format("{:{}} {:>20} {:>20}  {}\n", printable(name, name_width_), name_width_, before, after, change);
+    text_ +=
+        fmt::format("{:{}} {:>20} {:>20}  {}\n", short_name(name, name_width_), name_width_, before, after, change);
   }
 
   std::string time_of(const Totals& totals) const {

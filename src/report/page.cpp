@@ -25,6 +25,7 @@ using Wait = results::PipelineWindow::Wait;
 constexpr std::size_t kBytesForFigures = 3'100'000;
 constexpr std::size_t kBytesForAll = 4'300'000;
 constexpr std::size_t kMostLaunches = 3000;
+constexpr std::size_t kLongestName = 56;
 constexpr std::size_t kLongestLine = 240;
 constexpr std::uint32_t kLinesOfContext = 4;
 
@@ -179,10 +180,21 @@ Json accesses_json(const LaunchProfile& sum) {
   return json;
 }
 
+/// A mangled name can run to hundreds of characters, and only its end tells a parameter or an array from another.
+std::string with_short_symbols(std::string ptx) {
+  constexpr std::size_t kKept = 16;
+  for (std::size_t start = ptx.find("_Z"); start != std::string::npos; start = ptx.find("_Z", start + 1)) {
+    const std::size_t length = std::min(ptx.find_first_of(" ,+])", start), ptx.size()) - start;
+    if (length > 2 * kKept) ptx.replace(start, length - kKept, "…");
+  }
+  return ptx;
+}
+
 Json code_json(const Kernel& kernel, Sources& sources) {
   const results::Listing& listing = *kernel.sum.listing;
   Json instructions = Json::array();
-  for (const auto& [text, file, line] : listing.instructions) instructions.push_back({text, file, line});
+  for (const auto& [text, file, line] : listing.instructions)
+    instructions.push_back({with_short_symbols(text), file, line});
   Json lines = lines_json(kernel);
   for (Json& line : lines) drop_zeros(line["slots"]);
   return {{"files", listing.files},
@@ -272,7 +284,9 @@ class PageData {
   void add_kernels() {
     for (const std::size_t index : order_) {
       const Kernel& kernel = profile_.kernels[index];
-      Json json{{"figures", compact(kernel_json(kernel))}, {"occupancy", occupancy_json(profile_.card, kernel.sum)}};
+      Json json{{"name", short_name(kernel.name(), kLongestName)},
+                {"figures", compact(kernel_json(kernel))},
+                {"occupancy", occupancy_json(profile_.card, kernel.sum)}};
       if (!budget_.spend(json)) return;
       rank_of_[index] = kernels_.size();
       kernels_.push_back(std::move(json));

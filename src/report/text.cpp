@@ -184,9 +184,9 @@ class TextReport {
   void write_kernel(const Kernel& kernel) {
     const results::LaunchProfile& sum = kernel.sum;
     const Metrics& metrics = kernel.metrics;
-    text_ += fmt::format("\n{}\n", paint(kBold, printable(kernel.name(), columns_)));
+    text_ += fmt::format("\n{}\n", paint(kBold, short_name(kernel.name(), columns_)));
     row("Time", time_phrases(kernel));
-    row("Work", {fmt::format("{} blocks of {} threads", as_shape(sum.grid), as_shape(sum.block)),
+    row("Work", {fmt::format("grid {}", as_shape(sum.grid)), fmt::format("blocks of {} threads", as_shape(sum.block)),
                  as_count(metrics.warp_instructions, "warp instruction")});
     row("Occupancy",
         {fmt::format("{} ({} of {} warps), bound by {}", as_percent(metrics.occupancy.fraction),
@@ -271,7 +271,7 @@ class TextReport {
     text_ += '\n' + paint(kBold, fmt::format(kRow, "Kernel", name_width, "Launches", "Time", "Share", "First advice"));
     for (const std::size_t index : order) {
       const Kernel& kernel = profile_.kernels[index];
-      text_ += fmt::format(kRow, printable(kernel.name(), name_width), name_width, as_count(kernel.launches),
+      text_ += fmt::format(kRow, short_name(kernel.name(), name_width), name_width, as_count(kernel.launches),
                            as_time(kernel.metrics.seconds), as_percent(ratio(kernel.metrics.seconds, seconds)),
                            kernel.advice.empty() ? "none" : term_of(kernel.advice.front().cause).key);
     }

@@ -71,6 +71,17 @@ std::string printable(std::string_view text, std::size_t width) {
   return result;
 }
 
+std::string short_name(std::string_view name, std::size_t width) {
+  if (width_of(name) <= width) return printable(name, width);
+  std::string bare;
+  for (std::size_t colons = name.find("::"); colons != std::string_view::npos; colons = name.find("::")) {
+    bare += name.substr(0, colons);
+    bare.erase(bare.find_last_of(" <>(),") + 1);
+    name.remove_prefix(colons + 2);
+  }
+  return printable(bare.append(name), width);
+}
+
 std::string accuracy_of(const gpu::Card& card) {
   if (card.accuracy.mean_error_percent <= 0) return "The error of this card's model has not been measured.";
   return fmt::format("The model's mean error is {:.3g}%, against {}.", card.accuracy.mean_error_percent,

@@ -27,6 +27,9 @@ std::size_t width_of(std::string_view text);
 /// A user's text, with nothing left in it that a terminal would obey, and cut to at most `width` characters.
 std::string printable(std::string_view text, std::size_t width);
 
+/// A kernel's name, printable. One that does not fit loses its namespaces before its end.
+std::string short_name(std::string_view name, std::size_t width);
+
 /// How close the card's model comes to the real card.
 std::string accuracy_of(const gpu::Card& card);
 

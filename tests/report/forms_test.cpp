@@ -135,6 +135,12 @@ TEST_F(FormsTest, ThePageOfThousandsOfKernelsStaysUnderFiveMegabytes) {
   EXPECT_LT(profile_page(gather()).size(), 5'000'000);
 }
 
+TEST(Words, ALongNameLosesItsNamespacesFirst) {
+  EXPECT_EQ(short_name("cub::detail::scan<std::plus<int>, 4>", 40), "cub::detail::scan<std::plus<int>, 4>");
+  EXPECT_EQ(short_name("cub::detail::scan<std::plus<int>, 4>", 20), "scan<plus<int>, 4>");
+  EXPECT_EQ(short_name("cub::detail::scan<std::plus<int>, 4>", 10), "scan<plus…");
+}
+
 TEST(Words, KeepThreeFigures) {
   EXPECT_EQ(as_count(1'002'003), "1,002,003");
   EXPECT_EQ(as_count(2, "launch"), "2 launches");

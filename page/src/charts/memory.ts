@@ -47,7 +47,7 @@ function cache(figures: Figures, key: string, box: Box): Child {
 function flow(key: string, traffic: Traffic, row: number): Child {
   const y = row * (ROW + GAP) + ROW / 2;
   const inPasses = key === "shared" || key === "constant";
-  const wasteful = traffic.transactions >= 1.5 * traffic.fewest_transactions && traffic.fewest_transactions > 0;
+  const wasteful = key !== "texture" && ratio(traffic.transactions, traffic.fewest_transactions) >= 1.5;
   const served = count(traffic.transactions, inPasses ? "pass" : "transaction");
   const middle = (BOX_WIDTH + COLUMNS.first) / 2;
   return [

@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { type Curve, card, type Kernel, threadsOf } from "../data";
+import { type Curve, card, type Kernel, threadsOf, WARP_SIZE } from "../data";
 import { html } from "../dom";
 import { range } from "../numbers";
 import { plot } from "./plot";
@@ -25,11 +25,13 @@ function curve(label: string, points: Curve, here: [need: number, warps: number]
 
 export function occupancyCurves({ occupancy, figures }: Kernel): HTMLElement {
   const warps = figures.warps_per_sm;
+  // A part of a warp takes the room of a whole one.
+  const threads: Curve = occupancy.threads.map(([most, held]) => [most - WARP_SIZE + 1, held]);
   const kilobytes: Curve = occupancy.shared.map(([bytes, held]) => [bytes / 1024, held]);
   return html(
     "div",
     { class: "thirds" },
-    curve("Threads a block", occupancy.threads, [threadsOf(figures), warps]),
+    curve("Threads a block", [...threads, ...occupancy.threads.slice(-1)], [threadsOf(figures), warps]),
     curve("Registers a thread", occupancy.registers, [figures.registers_per_thread, warps]),
     curve("Shared memory a block (KB)", kilobytes, [figures.shared_bytes / 1024, warps]),
   );

@@ -17,7 +17,7 @@ function tiles(figures: Figures): HTMLElement {
     "div",
     { class: "tiles" },
     tile("Time", time(seconds), count(figures.cycles, "cycle")),
-    tile("Grid", shape(figures.grid), `blocks of ${shape(figures.block)}`),
+    tile("Blocks", shape(figures.grid), `of ${shape(figures.block)} threads`),
     tile("Occupancy", percent(figures.occupancy), `bound by ${figures.occupancy_bound_by}`),
     tile("Warp instructions", count(instructions), `${lanes.toFixed(1)} of ${WARP_SIZE} lanes active`),
     tile("Arithmetic", rate(ratio(figures.flops, seconds), "FLOP"), `of ${rate(card.peak_flops, "FLOP")}`),

@@ -16,12 +16,12 @@ function verdict(figures: Figures): Child {
 }
 
 function kernelTable(): HTMLElement {
-  const rows = profile.kernels.map(({ figures }, kernel) => [
+  const rows = profile.kernels.map(({ name, figures }, kernel) => [
     html(
       "a",
-      { href: linkTo({ view: "kernel", kernel }), class: "code" },
+      { href: linkTo({ view: "kernel", kernel }), class: "code", title: figures.kernel },
       swatch(kernelColour(kernel)),
-      figures.kernel,
+      name,
     ),
     count(figures.launches ?? 1),
     count(figures.cycles),
@@ -35,7 +35,7 @@ function kernelTable(): HTMLElement {
 
 function launchChart(): Element {
   const { launches } = profile;
-  const nameOf = (launch: Launch) => profile.kernels[launch.kernel]?.figures.kernel;
+  const nameOf = (launch: Launch) => profile.kernels[launch.kernel]?.name;
   const half = launches.length > 200 ? 0.5 : 0.4;
   const last = launches.at(-1)?.number ?? 0;
   return plot("The time of each launch", {
@@ -78,7 +78,7 @@ export function summaryView(): View {
       html(
         "div",
         { class: "tiles" },
-        tile("Card", card.device_name, `${count(card.sms, "SM")} at ${card.shader_mhz} MHz`),
+        tile("Card", card.device_name.replace("NVIDIA ", ""), `${count(card.sms, "SM")} at ${card.shader_mhz} MHz`),
         tile("Time in kernels", time(totals.seconds), "simulated"),
         tile("Launches", count(totals.launches), `of ${count(totals.kernels, "kernel")}`),
         tile("With advice", count(advised), `of ${count(kernels.length, "kernel")}`),
