@@ -70,7 +70,7 @@ void free_one_of(std::initializer_list<Kind> kinds, Context& context, std::uint6
 }  // namespace
 
 std::uint64_t allocate(Context& context, Kind kind, std::uint64_t bytes, unsigned flags, std::string name) {
-  if (is_unsafe_to_capture(kind)) refuse_unsafe_call_during_capture();
+  if (is_unsafe_to_capture(kind) && name.empty()) refuse_unsafe_call_during_capture();
   if (bytes == 0) return 0;
   System& system = System::get();
   const int device = context.device().ordinal();

@@ -96,8 +96,7 @@ std::shared_ptr<Stream> Stream::resolve(const void* handle, Context& context, bo
 
 void Stream::destroy(const void* handle) {
   const auto stream = Handles<Stream>::remove(handle);
-  if (const auto capture = stream->capture()) capture->invalidate();
-  stream->set_capture(nullptr);
+  stream->set_capture(nullptr);  // what it has added to a capture stays there
   const std::scoped_lock lock(stream->context_->mutex_);
   stream->destroyed_ = true;
 }

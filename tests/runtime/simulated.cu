@@ -12,8 +12,10 @@
 #include "cases.cuh"
 
 __device__ int per_device = 1;
+__managed__ int managed;
 
 __global__ void nothing() {}
+__global__ void use_managed() { ++managed; }
 __global__ void add(int* target, const int* amount) { *target += *amount + per_device++; }
 __global__ void shuffle(int* out) { *out = __shfl_down_sync(~0U, threadIdx.x, 1); }
 __global__ void tick(long long* out) { *out = clock64(); }
@@ -138,6 +140,23 @@ void memset_before_another_stream() {
   VALUE(fetch(flags + (1 << 22) - 1));
 }
 
+/// The module is first loaded, managed variable and all, during the capture.
+void stream_destroyed_during_capture() {
+  cudaStream_t side;
+  cudaEvent_t event;
+  cudaGraph_t graph;
+  cudaStreamCreate(&side);
+  cudaEventCreate(&event);
+  cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal);
+  cudaEventRecord(event, 0);
+  cudaStreamWaitEvent(side, event);
+  use_managed<<<1, 1, 0, side>>>();
+  cudaEventRecord(event, side);
+  cudaStreamWaitEvent(0, event);
+  cudaStreamDestroy(side);
+  SHOW(cudaStreamEndCapture(0, &graph));
+}
+
 void properties() {
   cudaDeviceProp card;
   cudaGetDeviceProperties(&card, 0);
@@ -227,9 +246,10 @@ void repeats() {
 }
 
 int main(int, char** argv) {
-  return run_cases(argv[1], {CASE(devices), CASE(peers), CASE(memset_before_another_stream), CASE(strangers),
-                             CASE(shared_pool), CASE(crowd), CASE(properties), CASE(big_block), CASE(foreign),
-                             CASE(too_much_memory), CASE(kernel_waits_for_thread), CASE(kernel_waits_for_stream),
-                             CASE(kernel_waits_for_nobody), CASE(exit_while_waiting), CASE(blocks_print_in_order),
-                             CASE(too_much_printing), CASE(clock_readings), CASE(repeats)});
+  return run_cases(
+      argv[1], {CASE(devices), CASE(peers), CASE(stream_destroyed_during_capture), CASE(memset_before_another_stream),
+                CASE(strangers), CASE(shared_pool), CASE(crowd), CASE(properties), CASE(big_block), CASE(foreign),
+                CASE(too_much_memory), CASE(kernel_waits_for_thread), CASE(kernel_waits_for_stream),
+                CASE(kernel_waits_for_nobody), CASE(exit_while_waiting), CASE(blocks_print_in_order),
+                CASE(too_much_printing), CASE(clock_readings), CASE(repeats)});
 }

@@ -89,6 +89,9 @@ class Progress(TestCase):
         _, report = self.report("check", SIMULATED, "memset_before_another_stream")
         self.assertIn("race", [finding["kind"] for finding in report["findings"]])
 
+    def test_a_capture_outlives_a_stream_that_it_has_joined(self):
+        self.assertIn("cudaSuccess", case("stream_destroyed_during_capture").stdout)
+
     def test_many_threads_use_the_device_at_once(self):
         for mode in MODES:
             done = case("crowd", mode)
