@@ -34,3 +34,25 @@ function(warpsim_library name)
     target_compile_options(warpsim_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()
+
+# warpsim_embed(NAME FUNCTION PATTERN): defines warpsim::NAME::FUNCTION(), declared in NAME/FUNCTION.hpp, which returns
+# the text files that match the pattern.
+function(warpsim_embed name function pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(file ${files})
+    cmake_path(GET file FILENAME file_name)
+    file(READ ${file} text)
+    string(APPEND entries "      {\"${file_name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${function}.cpp @ONLY CONTENT [[
+#include "@name@/@function@.hpp"
+
+std::span<const warpsim::EmbeddedFile> warpsim::@name@::@function@() {
+  static constexpr EmbeddedFile kFiles[] = {
+@entries@  };
+  return kFiles;
+}
+]])
+  target_sources(warpsim_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+endfunction()

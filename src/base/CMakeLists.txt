@@ -1,1 +1,1 @@
-warpsim_library(base COLD)
+warpsim_library(base COLD USES Threads::Threads PkgConfig::xxhash)

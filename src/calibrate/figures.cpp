@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpsim::calibrate {
 namespace {
 
 constexpr std::string_view kFormat = "1";
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// Takes what comes before the first of the separators off the front of the text, and that separator too.
 std::string_view take_until(std::string_view& text, std::string_view separators) {
@@ -23,9 +23,7 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
 }  // namespace
 
 Figures::Figures(std::string_view text, std::string origin) : origin_(std::move(origin)) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  while (!text.empty()) {
-    std::string_view line = take_until(text, "\r\n");
+  for (std::string_view line : split_lines(text)) {
     const std::string_view name = take_until(line, "\t");
     values_[std::string(name)] = take_until(line, "\t");
   }

@@ -1,16 +1,12 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+
+#include "base/embedded_file.hpp"
 
 namespace warpsim::calibrate {
 
-struct SourceFile {
-  std::string_view name;
-  std::string_view text;
-};
-
 /// The files of the folder microbenchmarks/. The program is `main.cu`, and what it prints is read by Figures.
-std::span<const SourceFile> microbenchmark_sources();
+std::span<const EmbeddedFile> microbenchmarks();
 
 }  // namespace warpsim::calibrate

@@ -1,1 +1,1 @@
-warpsim_library(check USES warpsim::base warpsim::ir warpsim::results)
+warpsim_library(check USES warpsim::events warpsim::results)

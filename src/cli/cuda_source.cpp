@@ -15,6 +15,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/host/files.hpp"
 #include "cli/host/terminal.hpp"
 
@@ -24,10 +25,10 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string flags_in_first_line(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   constexpr std::string_view kLead = "// nvcc:";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  return text.starts_with(kLead) ? std::string(text.substr(kLead.size(), text.find('\n') - kLead.size())) : "";
+  text = without_byte_order_mark(text);
+  return text.starts_with(kLead) ? std::string(text.substr(kLead.size(), text.find_first_of("\r\n") - kLead.size()))
+                                 : "";
 }
 
 /// Everything but the files' contents that decides what nvcc makes.

@@ -1,4 +1,4 @@
-warpsim_library(exec USES warpsim::base warpsim::ir warpsim::memory Threads::Threads)
+warpsim_library(exec USES warpsim::events warpsim::memory)
 
 # The loops over lanes are written to be vectorised, which -O2 alone does only where it is free. GCC gives a function
 # with a `target` attribute the options of the precompiled header, so the engine needs a header of its own.

@@ -1,16 +1,12 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+
+#include "base/embedded_file.hpp"
 
 namespace warpsim::gpu {
 
-struct BuiltInCard {
-  std::string_view name;
-  std::string_view toml;
-};
-
 /// The files of gpus/, which the build embeds.
-std::span<const BuiltInCard> built_in_cards();
+std::span<const EmbeddedFile> built_in_cards();
 
 }  // namespace warpsim::gpu

@@ -42,9 +42,9 @@ struct Source {
 };
 
 Source find_source(std::string_view name, const fs::path& folder) {
-  for (const BuiltInCard& card : built_in_cards()) {
-    const std::string known(card.name);
-    if (known == lower_case(name)) return {known, known + ".toml", std::string(card.toml)};
+  for (const EmbeddedFile& card : built_in_cards()) {
+    const std::string known = fs::path(card.name).stem();
+    if (known == lower_case(name)) return {known, card.name, std::string(card.text)};
   }
   const fs::path path = folder / name;
   std::error_code ignored;
@@ -179,7 +179,7 @@ Card load_card(std::string_view name_or_file, std::span<const std::string> overr
 std::vector<std::string> built_in_card_names() {
   // The default card of `profile` leads; the rest are in the order of their names.
   std::vector<std::string> names;
-  for (const BuiltInCard& card : built_in_cards()) names.emplace_back(card.name);
+  for (const EmbeddedFile& card : built_in_cards()) names.push_back(fs::path(card.name).stem());
   std::ranges::stable_partition(names, [](const std::string& name) { return name == "g80"; });
   return names;
 }

@@ -1,4 +1,4 @@
-warpsim_library(jit COLD EXCEPT llvm USES warpsim::exec PkgConfig::xxhash ${CMAKE_DL_LIBS})
+warpsim_library(jit COLD EXCEPT llvm USES warpsim::exec ${CMAKE_DL_LIBS})
 target_link_options(warpsim_jit INTERFACE "LINKER:-rpath,$ORIGIN")
 
 # LLVM is in a library of its own, loaded when the first kernel has run long enough. It is linked statically, which

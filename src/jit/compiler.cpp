@@ -12,6 +12,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/threads.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/llvm/plugin.hpp"
@@ -41,7 +42,7 @@ class Compiler {
   exec::Accelerator::Entry compile(const std::string& body, exec::CpuLevel level) {
     constexpr std::array kProcessors{"x86-64", "x86-64-v3", "x86-64-v4"};
     const char* processor = kProcessors[static_cast<unsigned>(level)];
-    const std::string key = digest_of(processor + module_of(WARPSIM_COMPILER_VERSION, body));
+    const std::string key = digest(processor + module_of(WARPSIM_COMPILER_VERSION, body));
     const std::string function = "region_" + key;
 
     const std::lock_guard lock(mutex_);

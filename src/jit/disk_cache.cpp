@@ -1,16 +1,10 @@
 #include "jit/disk_cache.hpp"
 
-#include <xxhash.h>
-
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpsim::jit {
-
-std::string digest_of(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
 
 // An entry is the digest of its key and its object, and then the object.
 
@@ -18,7 +12,7 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
   try {
     const std::string entry = read_file(place_of(key));
     std::string object = entry.substr(std::min(entry.size(), key.size()));
-    if (entry.starts_with(digest_of(key + object))) return object;
+    if (entry.starts_with(digest(key + object))) return object;
     return std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
@@ -29,7 +23,7 @@ void DiskCache::keep(const std::string& key, const std::string& object) const {
   std::error_code unwritable;
   std::filesystem::create_directories(folder_, unwritable);
   try {
-    write_file(place_of(key), digest_of(key + object) + object);
+    write_file(place_of(key), digest(key + object) + object);
   } catch (const Error&) {
     return;
   }

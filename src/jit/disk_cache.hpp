@@ -3,12 +3,8 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace warpsim::jit {
-
-/// 32 hexadecimal digits.
-std::string digest_of(std::string_view bytes);
 
 /// Object files by the digest of what they were made from, shared by all runs. It has 4096 places, picked by the key,
 /// so it needs no cleaning. An entry that is damaged, or is another key's, counts as absent.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <charconv>
 
+#include "base/text.hpp"
 #include "ptx/limits.hpp"
 #include "ptx/parser.hpp"
 
@@ -218,10 +219,8 @@ std::vector<Declaration> parse_declarations(Lexer& lexer, Linkage linkage) {
 }
 
 Outline parse_outline(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.size() > kMaxUnitBytes) throw LineError(1, "a unit of PTX holds at most {} MiB", kMaxUnitBytes >> 20);
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  Lexer lexer({text});
+  Lexer lexer({without_byte_order_mark(text)});
   Outline outline;
   parse_header(lexer, outline);
   while (!lexer.at(TokenKind::End)) parse_item(lexer, outline);

@@ -1,8 +1,6 @@
 # The journal and the findings are libraries of their own, since they go into the user's processes.
 add_subdirectory(journal)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/findings/CMakeLists.txt)
-  add_subdirectory(findings)
-endif()
+add_subdirectory(findings)
 warpsim_library(report COLD EXCEPT findings journal
                 USES warpsim::advice warpsim::journal nlohmann_json::nlohmann_json)
 

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "exec/fault.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/random_kernel.hpp"
@@ -90,7 +91,7 @@ TEST_F(Jit, AnIndexThatWrapsRoundIsWidenedLaneByLane) {
 TEST(DiskCache, ADamagedEntryOrAnotherKeysIsAbsent) {
   const ScratchFolder folder;
   const DiskCache cache(folder / "jit");
-  const std::string key = digest_of("region");
+  const std::string key = digest("region");
   cache.keep(key, "object");
   EXPECT_EQ(cache.find(key), "object");
   EXPECT_EQ(cache.find(key.substr(0, 31) + "x"), std::nullopt);
@@ -106,8 +107,8 @@ TEST(DiskCache, ADamagedEntryOrAnotherKeysIsAbsent) {
 
 TEST(DiskCache, AFolderThatCannotBeMadeKeepsNothing) {
   const DiskCache cache("/dev/null/jit");
-  cache.keep(digest_of("region"), "object");
-  EXPECT_EQ(cache.find(digest_of("region")), std::nullopt);
+  cache.keep(digest("region"), "object");
+  EXPECT_EQ(cache.find(digest("region")), std::nullopt);
 }
 
 }  // namespace

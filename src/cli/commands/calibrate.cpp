@@ -64,7 +64,7 @@ std::string measure(const fs::path& folder) {
   const std::optional<fs::path> nvcc = find_nvcc();
   if (!nvcc) throw Error("calibrate builds its microbenchmarks with nvcc, which is not on PATH; get the CUDA toolkit");
 
-  for (const auto& [name, text] : calibrate::microbenchmark_sources()) write_file(folder / name, text);
+  for (const auto& [name, text] : calibrate::microbenchmarks()) write_file(folder / name, text);
   const fs::path program = folder / "microbenchmarks";
   fmt::print(stderr, "warpsim: building the microbenchmarks for sm_{}\n", capability);
   output_of({*nvcc, "-O3", "-std=c++17", fmt::format("-arch=sm_{}", capability), folder / "main.cu", "-o", program},

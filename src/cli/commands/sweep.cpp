@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/cuda_source.hpp"
 #include "cli/host/terminal.hpp"

@@ -34,7 +34,4 @@ void require_writable(std::initializer_list<std::string> outputs);
 /// Whole or not at all.
 void write_output(const std::string& output, std::string_view content);
 
-/// Sixteen hexadecimal digits that stand for the bytes.
-std::string digest(std::string_view bytes);
-
 }  // namespace warpsim::cli

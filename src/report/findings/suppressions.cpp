@@ -5,17 +5,16 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <sstream>
 #include <string_view>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpsim::report {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr std::string_view kBlanks = " \t\r";
+constexpr std::string_view kBlanks = " \t";
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
@@ -67,12 +66,8 @@ std::vector<std::string> names_in(const results::Finding& finding) {
 }  // namespace
 
 void Suppressions::read(const std::filesystem::path& file) {
-  std::string text = read_file(file);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-
-  std::istringstream lines(text);
   unsigned number = 0;
-  for (std::string whole_line; std::getline(lines, whole_line);) {
+  for (const std::string& whole_line : split_lines(read_file(file))) {
     ++number;
     const std::string_view line = trimmed(whole_line);
     if (line.empty() || line.starts_with('#')) continue;

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <fstream>
 #include <ranges>
 #include <utility>
 
+#include "base/text.hpp"
 #include "report/findings/findings.hpp"
 #include "report/findings/phrases.hpp"
 
@@ -47,15 +47,8 @@ constexpr std::string_view kPageHead = R"(<!doctype html>
 
 /// Empty if the file cannot be read here, or is shorter.
 std::string source_line(const std::string& file, std::uint32_t number) {
-  std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(file, unreadable)) return {};
-  std::ifstream source(file);
-  std::string line;
-  for (std::uint32_t read = 0; read < number; ++read) {
-    if (!std::getline(source, line)) return {};
-  }
-  if (line.ends_with('\r')) line.pop_back();
-  return line;
+  const std::vector<std::string> lines = source_lines(file);
+  return number >= 1 && number <= lines.size() ? lines[number - 1] : "";
 }
 
 /// Blanks that reach to a column, whatever the terminal makes of tabs and of characters of several bytes.
