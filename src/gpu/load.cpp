@@ -142,7 +142,7 @@ void drop_unused_paths(Document& document) {
   const Key& nearest = *std::ranges::min_element(keys, {}, distance);
   const std::string guess =
       distance(nearest) <= name.size() / 2 ? fmt::format("; the nearest is {}", nearest.name) : "";
-  throw Error("{}: the card has no key '{}'{}. `warpsim gpus CARD` lists its keys", entry.origin, name, guess);
+  throw Error("{}: the card has no key '{}'{}. `warpsim gpus CARD --keys` lists them", entry.origin, name, guess);
 }
 
 Card build(Document document) {

@@ -28,7 +28,7 @@ void UncachedMemory::start_launch(std::optional<results::Cause> without, std::ui
   hashed_stripes_ = without == results::Cause::PartitionCamping;
   room_at_.assign(card_.sms(), {});
   port_free_.assign(card_.sms(), {});
-  link_free_.assign(card_.chip.tpcs, {});
+  links_.assign(card_.chip.tpcs, {});
   partitions_.assign(card_.memory.partitions, Partition(card_, timing_.dram));
   locks_ = {};
   drained_ = {};
@@ -47,17 +47,19 @@ UncachedMemory::Place UncachedMemory::place_of(std::uint64_t address) const {
 
 /// When a transaction leaves its SM: after the SM's earlier ones, and in its turn on the TPC's link.
 Ticks UncachedMemory::send(std::uint32_t sm, std::uint32_t bytes, Ticks now) {
-  Ticks& link_free = link_free_[sm / card_.chip.sms_per_tpc];
-  const Ticks turn = std::max(now, link_free);
-  link_free = turn + sector_link_time_ * (bytes / kSectorBytes);
-  const Ticks sent = std::max(turn, port_free_[sm]);
+  Link& link = links_[sm / card_.chip.sms_per_tpc];
+  const Ticks turn = std::max(now, link.free_at);
+  link.free_at = turn + sector_link_time_ * (bytes / kSectorBytes);
+  const Ticks sent = std::max({turn, link.blocked_until, port_free_[sm]});
   port_free_[sm] = sent + transaction_time_;
   return sent;
 }
 
-/// The SM can send nothing more until there is room in the queue for a transaction that is `served` so late.
+/// The TPC can send nothing more until there is room in the queue for a transaction that is `served` so late.
 void UncachedMemory::hold_up(std::uint32_t sm, Ticks served) {
-  port_free_[sm] = std::max(port_free_[sm], served - Cycles(timing_.interconnect.queue_cycles));
+  Ticks& blocked_until = links_[sm / card_.chip.sms_per_tpc].blocked_until;
+  blocked_until = std::max(blocked_until, served - Cycles(timing_.interconnect.queue_cycles));
+  port_free_[sm] = std::max(port_free_[sm], blocked_until);
   room_at_[sm] = whole_cycles(port_free_[sm]) - Cycles(timing_.interconnect.backlog_cycles);
   drained_ = std::max(drained_, served);
 }

@@ -12,7 +12,7 @@
 namespace warpsim::timing {
 
 /// The G80's and the GT200's memory: each transaction goes from its SM, over its TPC's link, to the partition that
-/// holds its stripe. An SM sends in order, so one full partition holds up all that it has to send: partition camping.
+/// holds its stripe. A TPC sends in order, so one full partition holds up all that it has to send: partition camping.
 class UncachedMemory final : public MemorySystem {
  public:
   explicit UncachedMemory(const gpu::Card& card);
@@ -28,6 +28,11 @@ class UncachedMemory final : public MemorySystem {
   struct Place {
     std::uint32_t partition;
     std::uint64_t address;  ///< Within the partition.
+  };
+
+  struct Link {
+    Ticks free_at;
+    Ticks blocked_until;  ///< By a transaction for which its partition has no room yet.
   };
 
   /// A sector that atomic operations have queued for.
@@ -52,7 +57,7 @@ class UncachedMemory final : public MemorySystem {
   bool hashed_stripes_ = false;
 
   std::vector<Ticks> port_free_;  ///< For each SM.
-  std::vector<Ticks> link_free_;  ///< For each TPC.
+  std::vector<Link> links_;       ///< For each TPC.
   std::vector<Cache> tlb_l1_;     ///< For each TPC.
   Cache tlb_l2_;
   std::vector<Partition> partitions_;
