@@ -60,7 +60,8 @@ struct Axis {
     const S32 period = mode == AddressMode::Mirror ? 2 * size : size;
     return tabulate([&](unsigned lane) {
       const S32 texel = first[lane] + step;
-      const S32 within = texel - period * S32(std::floor((float(texel) + 0.5F) / float(period)));
+      const S32 remainder = texel - period * S32((float(texel) + 0.5F) / float(period));
+      const S32 within = remainder < 0 ? remainder + period : remainder;
       return within <= last ? within : period - 1 - within;
     });
   }

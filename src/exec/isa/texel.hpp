@@ -126,7 +126,7 @@ class Blender {
   Row<U32> result(unsigned channel) const {
     if (channel >= reader_.format().channels) return {};
     if (reader_.blends_integers(channel)) return integer_result(sums_[channel]);
-    return format_ == kF32 ? float_result<kF32>(sums_[channel]) : float_result<kF16>(sums_[channel]);
+    return float_result(sums_[channel]);
   }
 
  private:
@@ -167,11 +167,18 @@ class Blender {
     }
   }
 
-  template <FloatFormat Format>
-  static Row<U32> float_result(const Row<double>& sums) {
-    const Row<U64> rounded =
-        tabulate([&](unsigned lane) { return U64{narrow(Format, sums[lane] / kWholeWeight, Rounding::Rna)}; });
-    return tabulate([&](unsigned lane) { return to_lane(with_card_nan(flush(widen(Format, U32(rounded[lane]))))); });
+  /// Rounded to the format's digits, with ties away from zero.
+  Row<U32> float_result(const Row<double>& sums) const {
+    constexpr auto kExponentBits = std::bit_cast<U64>(std::numeric_limits<double>::infinity());
+    const double least = widen(format_, format_.smallest_normal());
+    const double precision = 1.0 / format_.smallest_normal();
+    const Row<float> rounded = tabulate([&](unsigned lane) {
+      const double value = sums[lane] / kWholeWeight;
+      const auto leading = std::bit_cast<double>(std::bit_cast<U64>(value) & kExponentBits);
+      const double last_place = (leading < least ? least : leading < 0x1p127 ? leading : 0x1p127) * precision;
+      return float(std::trunc(value / last_place + std::copysign(0.5, value)) * last_place);
+    });
+    return tabulate([&](unsigned lane) { return to_lane(with_card_nan(flush(rounded[lane]))); });
   }
 
   /// Normalised integers are blended to 16 bits. A sum of bytes is stretched to that by repeating its top digits.
