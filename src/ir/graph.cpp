@@ -1,6 +1,7 @@
 #include "ir/graph.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 
@@ -54,8 +55,8 @@ std::vector<Node> immediate_dominators(const Graph& graph, Node root) {
     for (const Node node : std::span(order).subspan(1)) {
       Node found = kNoNode;
       // Latest first, so that a long chain of early exits is climbed once.
-      for (auto each = predecessors[node].rbegin(); each != predecessors[node].rend(); ++each) {
-        if (dominators[*each] != kNoNode) found = found == kNoNode ? *each : common(found, *each);
+      for (const Node each : std::views::reverse(predecessors[node])) {
+        if (dominators[each] != kNoNode) found = found == kNoNode ? each : common(found, each);
       }
       changed |= std::exchange(dominators[node], found) != found;
     }

@@ -1,5 +1,6 @@
 #include "ir/module.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <unordered_map>

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <stdexcept>
 #include <unordered_map>
 
 namespace warpsim::ir {

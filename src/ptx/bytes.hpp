@@ -19,7 +19,8 @@ inline std::string_view slice(std::string_view image, std::uint64_t offset, std:
 template <class T>
 T read_at(std::string_view image, std::uint64_t offset) {
   T value;
-  std::memcpy(&value, slice(image, offset, sizeof value).data(), sizeof value);
+  const std::string_view bytes = slice(image, offset, sizeof value);
+  std::memcpy(&value, bytes.data(), bytes.size());
   return value;
 }
 

@@ -26,6 +26,12 @@ struct Wrapper {
   const void* const* linked_fatbins;  // of version kLinked: those of the units, in `__nv_relfatbin`, then null
 };
 
+/// Text may be shorter than a magic number, none of which holds a NUL.
+std::string_view magic_at(const void* image) {
+  const auto* bytes = static_cast<const char*>(image);
+  return {bytes, strnlen(bytes, 4)};
+}
+
 template <class T>
 void append(std::vector<T>& to, std::vector<T> from) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
@@ -73,7 +79,7 @@ class UnitReader {
   }
 
   static std::string_view fatbin_at(const void* image) {
-    if (image == nullptr || std::strncmp(static_cast<const char*>(image), kFatbinMagic.data(), 4) != 0) {
+    if (image == nullptr || magic_at(image) != kFatbinMagic) {
       throw Error("the device code is damaged: it is not a fatbin. Build it again");
     }
     return {static_cast<const char*>(image), Fatbin::size_at(image)};
@@ -145,7 +151,7 @@ std::vector<Unit> read_units(std::string_view image, unsigned architecture) {
 
 std::vector<Unit> read_units_at(const void* image, unsigned architecture) {
   const auto* bytes = static_cast<const char*>(image);
-  const std::string_view magic(bytes, strnlen(bytes, 4));
+  const std::string_view magic = magic_at(image);
   UnitReader reader(architecture);
   if (magic == kWrapperMagic) {
     reader.read_wrapper(read_at<Wrapper>({bytes, sizeof(Wrapper)}, 0));

@@ -65,7 +65,7 @@ Excerpt skip_initialiser(Lexer& lexer) {
   if (lexer.at("{")) return lexer.skip_braces();
   const Token first = lexer.peek();
   while (!lexer.at(",") && !lexer.at(";") && !lexer.at(TokenKind::End)) lexer.take();
-  return {{first.text.data(), lexer.peek().text.data()}, first.line};
+  return {{first.text.begin(), lexer.peek().text.begin()}, first.line};
 }
 
 std::vector<Declaration> parse_parameters(Lexer& lexer) {

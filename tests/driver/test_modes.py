@@ -15,7 +15,8 @@ x, y = floats(1, 2, 3, 4), result(cu.MemAlloc_v2, 16)
 """
 READ_Y = """
 from driver_calls import *
-increment = b".entry k(.param .u64 p) { .reg .b64 d, v; ld.param.u64 d, [p]; ld.u64 v, [d]; add.u64 v, v, 1; st.u64 [d], v; }"
+increment = b".entry k(.param .u64 p) { .reg .b64 d, v; ld.param.u64 d, [p];"
+increment += b"ld.u64 v, [d]; add.u64 v, v, 1; st.u64 [d], v; }"
 launch(function_of(HEADER + increment, b"k"), c_uint64(y))
 download(c_float, y, 2)
 """

@@ -1,4 +1,4 @@
-"""Numba, CuPy and cuda-bindings, unchanged, in each mode. `make test-python` runs this with the Python that has them."""
+"""Numba, CuPy and cuda-bindings, unchanged, in each mode. `make test-python` runs this."""
 
 import sys
 import unittest

@@ -1,4 +1,6 @@
 // Copies and fills.
+#include <optional>
+
 #include "api/driver/conversions.hpp"
 #include "device/array.hpp"
 #include "device/handles.hpp"

@@ -199,7 +199,9 @@ class FunctionDecoder {
   void emit_call(Instruction call, std::span<const ptx::Operand> written) {
     const auto take_list = [&] {
       if (written.empty() || written.front().kind != Written::List) return std::span<const ptx::Operand>();
-      return std::span(std::exchange(written, written.subspan(1)).front().elements);
+      const std::span<const ptx::Operand> list = written.front().elements;
+      written = written.subspan(1);
+      return list;
     };
     const auto results = take_list();
     if (written.empty() || written.front().kind != Written::Name) throw Error("there is no function to call");

@@ -1,7 +1,8 @@
 #include "ir/decode/mnemonic.hpp"
 
 #include <algorithm>
-#include <cstdio>
+#include <charconv>
+#include <stdexcept>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -36,11 +37,16 @@ struct Rule {
 constexpr std::string_view kAnyShape = "mNnNkN";
 
 std::optional<MatrixShape> shape_named(std::string_view word) {
-  MatrixShape shape;
-  if (!word.starts_with('m')) return std::nullopt;
-  std::sscanf(std::string(word).c_str(), "m%3hun%3huk%3hu", &shape.m, &shape.n, &shape.k);
-  const std::string depth = shape.k != 0 ? fmt::format("k{}", shape.k) : "";
-  return word == fmt::format("m{}n{}{}", shape.m, shape.n, depth) ? std::optional(shape) : std::nullopt;
+  const auto take = [&](char letter) {
+    std::uint16_t size = 0;
+    if (!word.starts_with(letter)) return size;
+    const auto [end, error] = std::from_chars(word.data() + 1, word.data() + word.size(), size);
+    if (size != 0) word.remove_prefix(end - word.data());
+    return size;
+  };
+  const MatrixShape shape{take('m'), take('n'), take('k')};
+  return word.empty() && shape.m != 0 && shape.n != 0 && std::max(shape.m, shape.n) <= 256 ? std::optional(shape)
+                                                                                           : std::nullopt;
 }
 
 std::string_view set_named(std::string_view name) {
@@ -135,7 +141,8 @@ std::optional<Instruction> match(const Rule& rule, std::span<const std::string_v
     const Word* word = nullptr;
     std::size_t index = 0;
     for (; index < rule.groups.size(); ++index) {
-      if (!used[index] && (word = choose(rule.groups[index], spelling)) != nullptr) break;
+      word = used[index] ? nullptr : choose(rule.groups[index], spelling);
+      if (word != nullptr) break;
     }
     if (word == nullptr) return std::nullopt;
     const Field field = word->meaning.field == Field::SourceSpace ? Field::Space : word->meaning.field;

@@ -86,10 +86,10 @@ std::uint32_t Scopes::add_call_variable(Variable variable) {
 
 std::pair<Scopes::Binding*, std::uint32_t> Scopes::find(std::string_view name) {
   for (Scope& scope : std::views::reverse(scopes_)) {
-    for (std::size_t stem = name.size(); stem > 1 && is_digit(name[--stem]);) {
+    for (std::ptrdiff_t stem = std::ssize(name) - 1; stem > 0 && is_digit(name[stem]); --stem) {
       const auto range = scope.ranges.find(name.substr(0, stem));
       std::uint32_t number = 0;
-      if (range == scope.ranges.end() || (name[stem] == '0' && stem + 1 != name.size())) continue;
+      if (range == scope.ranges.end() || (name[stem] == '0' && stem + 1 != std::ssize(name))) continue;
       const bool fits = std::from_chars(name.data() + stem, name.data() + name.size(), number).ec == std::errc{};
       if (fits && number < *range->second.declaration->range) return {&range->second, number};
     }

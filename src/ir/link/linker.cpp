@@ -41,10 +41,18 @@ void collect_module_storage(ptx::Block& block, std::deque<ptx::Declaration>& dec
   }
 }
 
-/// A definition beats a weak one, which beats a declaration.
-int strength(const Symbol& symbol) {
-  if (!symbol.is_defined()) return 0;
-  return symbol.linkage() == Linkage::Weak ? 1 : 2;
+enum class Strength : std::uint8_t { Declaration, WeakDefinition, Definition };
+
+Strength strength(const Symbol& symbol) {
+  if (!symbol.is_defined()) return Strength::Declaration;
+  return symbol.linkage() == Linkage::Weak ? Strength::WeakDefinition : Strength::Definition;
+}
+
+bool replaces(const Symbol& symbol, const Symbol& known) {
+  if (strength(symbol) != strength(known)) return strength(symbol) > strength(known);
+  // Dynamic shared memory is only ever declared, and each unit may align it differently.
+  return !known.is_defined() && symbol.variable != nullptr && known.variable != nullptr &&
+         symbol.variable->alignment > known.variable->alignment;
 }
 
 }  // namespace
@@ -67,19 +75,8 @@ Linker::Linker(std::vector<ptx::Unit> units) : units_(std::move(units)), private
     for (const ptx::Function& function : outline.functions) declare({.unit = unit, .function = &function});
     for (const ptx::Declaration& variable : outline.variables) declare({.unit = unit, .variable = &variable});
   });
-  for_each_unit([&](std::uint32_t unit) {
-    for (const auto& [name, target] : outlines_[unit].aliases) {
-      Symbol* symbol = const_cast<Symbol*>(find(unit, target));
-      if (symbol != nullptr) (public_names_.contains(name) ? public_names_ : private_names_[unit])[name] = symbol;
-    }
-  });
-  for (std::size_t index = 0, outer = symbols_.size(); index < outer; ++index) {
-    Symbol& symbol = symbols_[index];
-    if (symbol.function == nullptr) continue;
-    symbol.address = kFirstFunctionAddress + index * kFunctionSpacing;
-    if (symbol.is_defined() && symbol.function->is_entry) entries_.push_back(&symbol);
-    if (symbol.is_defined()) declare_inner_variables(symbol);
-  }
+  for_each_unit([&](std::uint32_t unit) { declare_aliases(unit); });
+  number_functions();
   for_each_unit([&](std::uint32_t unit) {
     for (Symbol& symbol : symbols_) {
       if (symbol.unit == unit && symbol.variable != nullptr) allocate(symbol);
@@ -97,14 +94,28 @@ void Linker::declare(const Symbol& symbol) {
   Symbol*& known = (is_private ? private_names_[symbol.unit] : public_names_)[symbol.name()];
   if (known == nullptr) {
     known = &symbols_.emplace_back(symbol);
-  } else if (strength(symbol) > strength(*known)) {
+  } else if (replaces(symbol, *known)) {
     *known = symbol;
-  } else if (strength(symbol) == 2) {
-    throw LineError(symbol.function != nullptr ? symbol.function->line : symbol.variable->line, "`{}` is defined twice",
-                    symbol.name());
-  } else if (symbol.variable != nullptr && known->variable != nullptr && !known->is_defined() &&
-             symbol.variable->alignment > known->variable->alignment) {
-    *known = symbol;  // dynamic shared memory, which each unit may align differently
+  } else if (strength(symbol) == Strength::Definition) {
+    const std::uint32_t line = symbol.function != nullptr ? symbol.function->line : symbol.variable->line;
+    throw LineError(line, "`{}` is defined twice", symbol.name());
+  }
+}
+
+void Linker::declare_aliases(std::uint32_t unit) {
+  for (const auto& [name, target] : outlines_[unit].aliases) {
+    auto* symbol = const_cast<Symbol*>(find(unit, target));
+    if (symbol != nullptr) (public_names_.contains(name) ? public_names_ : private_names_[unit])[name] = symbol;
+  }
+}
+
+void Linker::number_functions() {
+  for (std::size_t index = 0, outer = symbols_.size(); index < outer; ++index) {
+    Symbol& symbol = symbols_[index];
+    if (symbol.function == nullptr) continue;
+    symbol.address = kFirstFunctionAddress + index * kFunctionSpacing;
+    if (symbol.is_defined() && symbol.function->is_entry) entries_.push_back(&symbol);
+    if (symbol.is_defined()) declare_inner_variables(symbol);
   }
 }
 

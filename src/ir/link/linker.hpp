@@ -56,6 +56,8 @@ class Linker {
   template <class Step>
   void for_each_unit(Step step);
   void declare(const Symbol& symbol);
+  void declare_aliases(std::uint32_t unit);
+  void number_functions();
   void declare_inner_variables(const Symbol& function);
   void allocate(Symbol& symbol);
   void initialise(const Symbol& symbol);
