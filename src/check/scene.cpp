@@ -7,10 +7,10 @@
 namespace warpsim::check {
 
 ir::Pc Scene::place_of(const events::Site& site, unsigned lane) const {
-  if (!instruction(site.pc).location.in_toolkit) return site.pc;
+  if (is_users(instruction(site.pc))) return site.pc;
   for (std::uint32_t depth = site.warp->depth; depth-- > 0;) {
     const ir::Pc call = site.warp->call_at(depth, lane);
-    if (!instruction(call).location.in_toolkit) return call;
+    if (is_users(instruction(call))) return call;
   }
   return site.pc;
 }

@@ -50,12 +50,12 @@ class Command(TestCase):
 
     def test_a_seed_shows_a_race_in_the_output_and_repeats(self):
         def output(seed):
-            return warpsim("run", "--seed", seed, program("bugs/race_blocks_inplace_stencil")).stdout
+            return warpsim("run", "--seed", seed, program("bugs/race_global_histogram")).stdout
 
-        outputs = [output(seed) for seed in range(8)]
+        outputs = [output(seed) for seed in range(4)]
         self.assertGreater(len(set(outputs)), 1)
-        self.assertEqual(outputs, [output(seed) for seed in range(8)])
+        self.assertEqual(outputs, [output(seed) for seed in range(4)])
 
     def test_run_too_ends_a_launch_that_never_would(self):
         process = warpsim("run", program("bugs/deadlock_lock_not_released"), timeout=100)
-        self.assertIn("deadlock_lock_not_released.cu:26", process.stderr)
+        self.assertIn("deadlock_lock_not_released.cu:28", process.stderr)

@@ -69,7 +69,7 @@ AccessFacts KernelFacts::examine(ir::Pc pc, events::AccessKind kind) {
           .object = address != nullptr ? provenance_.object_of(*address) : std::nullopt,
           .is_plain = !manner.is_strong() && !manner.is_asynchronous && !moves_matrix,
           .must_align = opcode == Opcode::Ld || opcode == Opcode::St || opcode == Opcode::Atom || opcode == Opcode::Red,
-          .in_toolkit = instruction.location.in_toolkit,
+          .in_toolkit = !is_users(instruction) && !kernel_->files.empty(),
           .is_call_frame = instruction.has(ir::Modifier::CallFrame)};
 }
 

@@ -50,6 +50,11 @@ inline bool is_for_whole_block(const ir::Instruction& barrier) {
   return barrier.sources.size() == (barrier.opcode == ir::Opcode::BarrierRed ? 2 : 1);
 }
 
+/// Whether an instruction has a line of the user's own source. The device library's functions have no lines at all.
+inline bool is_users(const ir::Instruction& instruction) {
+  return instruction.location.known() && !instruction.location.in_toolkit;
+}
+
 /// The analyses of a kernel, made once for all its launches. It keeps the kernel alive for the Origins.
 class KernelFacts {
  public:

@@ -73,8 +73,7 @@ results::Finding finding_of(const Scene& scene, const std::vector<Crowd>& crowds
   std::vector<results::FindingLocation> locations;
   std::uint64_t threads = 0;
   for (const Crowd& crowd : crowds) {
-    const std::string others =
-        crowd.threads > 1 ? fmt::format(", shared with {},", counted(crowd.threads - 1, "other")) : "";
+    const std::string others = crowd.threads > 1 ? fmt::format(" ({} in all)", counted(crowd.threads, "thread")) : "";
     locations.push_back(location(crowd.first, crowd.first.pc, wait_of(crowd.first) + others));
     threads += crowd.threads;
   }

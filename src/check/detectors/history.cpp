@@ -54,6 +54,12 @@ bool signals(const Manner& copy, const Manner& other) {
   return copy.writes() ? other.polls() : copy.polls() && other.action == Action::Write;
 }
 
+/// PTX's observation order: a strong read follows the writes that it sees, with no fence. So the last block to draw
+/// a ticket may reset the counter with a plain store.
+bool observes(const Manner& read, const Manner& write) {
+  return read.polls() && read.is_strong() && write.writes() && write.is_strong();
+}
+
 bool is_volatile_data(const Manner& read, const Manner& write) {
   return read.strength == Strength::Volatile && write.strength == Strength::Volatile && !read.writes();
 }
@@ -90,9 +96,12 @@ History::History(Process& process, const Run& run, ThreadOrder& order, const Sce
   const bool is_alike = old_manner == touch.manner;
 
   ByteMask ordered = distance == kOrdered ? piece.bytes : 0;
-  if (distance != kOrdered && (old_manner.writes() || touch.manner.writes()) &&
-      !may_overlap(touch, old, old_manner, distance)) {
-    ordered = judge_threads(touch, piece, old);
+  if (distance != kOrdered && (old_manner.writes() || touch.manner.writes())) {
+    if (!may_overlap(touch, old, old_manner, distance)) {
+      ordered = judge_threads(touch, piece, old);
+    } else if (observes(touch.manner, old_manner)) {
+      old.bytes &= ~piece.bytes;
+    }
   }
   if (is_alike || touch.manner.excludes_all()) old.bytes &= ~ordered;
 

@@ -53,7 +53,9 @@ inline void Footprint::add_uniform(const events::Access& access, LaneMask lanes,
   const unsigned warp = access.site.warp->index;
   const unsigned first = first_lane(lanes);
   if (access.kind == events::AccessKind::Store) return add_scattered(access, lanes);
-  if (lanes >> first == kLowHalf) return add_range(address, access.size, Toucher::half_warp(warp, first));
+  if (lanes >> first == kLowHalf && access.kind == events::AccessKind::Load) {
+    return add_range(address, access.size, Toucher::half_warp(warp, first));
+  }
   add_range(address, access.size, Toucher::single(warp, first));
   if (last_lane(lanes) != first) add_range(address, access.size, Toucher::single(warp, last_lane(lanes)));
 }

@@ -295,6 +295,7 @@ __global__ void last_thread_reads(int* parts, int* tickets, int* out) {
   if (atomicAdd(tickets, 1) != threads - 1) return;
   __threadfence();
   for (int k = 0; k < threads; ++k) *out += parts[k];
+  *tickets = 0;
 }
 
 IDIOM(ticket_for_each_thread) {

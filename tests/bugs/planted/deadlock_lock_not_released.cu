@@ -25,8 +25,7 @@ struct List {
 
 __global__ void append(List* list) {
   if (threadIdx.x != 0) return;
-  while (atomicCAS(&list->lock, 0, 1) != 0) {
-  }  // BUG: deadlock
+  while (atomicCAS(&list->lock, 0, 1) != 0) continue;  // BUG: deadlock
   __threadfence();
   if (list->size == 4) return;
   list->items[list->size++] = blockIdx.x;
