@@ -13,7 +13,7 @@ using results::Role;
 
 /// "reduce<256>" for "void reduce<256>(float*, int)": what stands outside all brackets, after the return type.
 std::string function_name(const std::string& symbol) {
-  const std::string full = demangle(symbol);
+  std::string full = demangle(symbol);
   if (!full.ends_with(')')) return full;
   std::size_t begin = 0;
   std::size_t end = 0;
