@@ -148,6 +148,8 @@ struct L1Timing {
   double receive_sector_cycles = 0;
   double send_sector_cycles = 0;
   double shortest_write_cycles = 0;
+  std::uint32_t merge_lines = 0;     ///< So many of the latest writes can take in later ones to the same sectors,
+  std::uint32_t merge_cycles = 0;    ///< until so long after their turn at the port.
   std::uint32_t backlog_cycles = 0;  ///< An SM issues no access while those before it need longer than this to leave.
   std::uint32_t queue_cycles = 0;    ///< How much work the crossbar holds for a slice.
 };
@@ -165,6 +167,7 @@ struct L2Timing {
   double bridge_request_cycles = 0;
   double bridge_sector_cycles = 0;
   double bridge_partial_cycles = 0;        ///< For a sector that needs a mask of its bytes.
+  std::uint32_t partial_lines = 0;         ///< So many can be written in part before one is completed from the DRAM.
   std::uint32_t write_backlog_cycles = 0;  ///< A slice takes no write while its channel has more work than this.
 };
 
@@ -184,6 +187,7 @@ struct LaunchTiming {
   std::uint32_t sm_block_interval = 0;  ///< Between two that start on one SM.
   std::uint32_t block_cycles = 0;       ///< From when a block gets its place until its first warp can issue.
   std::uint32_t warp_cycles = 0;        ///< Between the starts of a block's warps.
+  bool frees_warps = false;  ///< A warp gives up its seat and registers when it ends, and not when its block does.
 };
 
 struct Timing {

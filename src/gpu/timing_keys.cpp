@@ -79,6 +79,7 @@ void add_launch(KeyList& keys, LaunchTiming& launch) {
   keys.add("sm_block_interval", &launch.sm_block_interval, kDelay, "cycles", "between two blocks on one SM");
   keys.add("block_cycles", &launch.block_cycles, kDelay, "cycles", "from a block's placing to its first issue");
   keys.add("warp_cycles", &launch.warp_cycles, kShortDelay, "cycles", "between the starts of a block's warps");
+  keys.add("frees_warps", &launch.frees_warps, "whether a warp makes room before its block has ended");
 }
 
 void add_interconnect(KeyList& keys, InterconnectTiming& link) {
@@ -138,6 +139,8 @@ void add_l1(KeyList& keys, L1Timing& l1) {
   keys.add("receive_sector_cycles", &l1.receive_sector_cycles, kShortDelay, "cycles", "its time for a sector read");
   keys.add("send_sector_cycles", &l1.send_sector_cycles, kShortDelay, "cycles", "its time for a sector written");
   keys.add("shortest_write_cycles", &l1.shortest_write_cycles, kShortDelay, "cycles", "its time for any write");
+  keys.add("merge_lines", &l1.merge_lines, {1, 256}, "lines", "the latest writes, which can take in later ones");
+  keys.add("merge_cycles", &l1.merge_cycles, kDelay, "cycles", "for how long they can");
   keys.add("backlog_cycles", &l1.backlog_cycles, kDelay, "cycles", "the work that the port's queue holds");
   keys.add("queue_cycles", &l1.queue_cycles, kDelay, "cycles", "the work that the crossbar holds for a slice");
 }
@@ -156,6 +159,7 @@ void add_l2(KeyList& keys, L2Timing& l2) {
   keys.add("bridge_request_cycles", &l2.bridge_request_cycles, kShortDelay, kCycles, "a bridge's time for a request");
   keys.add("bridge_sector_cycles", &l2.bridge_sector_cycles, kShortDelay, kCycles, "and for each sector");
   keys.add("bridge_partial_cycles", &l2.bridge_partial_cycles, kShortDelay, kCycles, "or for one written in part");
+  keys.add("partial_lines", &l2.partial_lines, {1, 1 << 24}, "lines", "that can be written in part at once");
   keys.add("write_backlog_cycles", &l2.write_backlog_cycles, kDelay, "cycles", "the DRAM's work that stops writes");
 }
 

@@ -6,6 +6,7 @@
 #include "base/rounding.hpp"
 #include "timing/listing.hpp"
 #include "timing/sm/back_end.hpp"
+#include "timing/sm/front_end.hpp"
 #include "timing/sm/warp.hpp"
 
 namespace warpsim::timing {
@@ -26,7 +27,7 @@ PipelineLog::PipelineLog(const Window& window, const gpu::Card& card, Dim3 grid,
       grid_(grid),
       cluster_(cluster),
       warps_per_block_(warps_per_block),
-      seats_(card.sm.max_warps) {
+      seats_(FrontEnd::kSeats * card.sm.front_ends) {
   window_.cycles = std::min(window_.cycles, kLongestWindow);
 }
 

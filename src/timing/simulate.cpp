@@ -43,6 +43,14 @@ std::uint32_t blocks_per_sm(const gpu::Card& card, const LaunchProfile& profile,
   return options.without == results::Cause::Occupancy ? occupancy.allowed_by(gpu::Resource::Warps) : occupancy.blocks;
 }
 
+/// An SM can hold blocks that are partly over, up to twice as many as whole ones, while it has shared memory for them.
+std::uint32_t places_per_sm(const gpu::Card& card, const LaunchProfile& profile, std::uint32_t blocks) {
+  const gpu::Occupancy occupancy = gpu::occupancy(card, needs_of(profile));
+  const std::uint32_t seats = FrontEnd::kSeats * card.sm.front_ends / divide_up(profile.block.count(), kWarpSize);
+  return std::max(blocks, std::min({2 * blocks, seats, occupancy.allowed_by(gpu::Resource::Blocks),
+                                    occupancy.allowed_by(gpu::Resource::SharedMemory)}));
+}
+
 Sample choose_sample(const exec::Launch& launch, std::uint64_t resident_blocks, const Options& options) {
   if (!options.sample) return Sample(launch.cluster_count());
   const auto interpret = [&launch](std::uint64_t first, std::uint64_t end) {
@@ -83,6 +91,10 @@ LaunchProfile time_launch(const exec::Launch& launch, const lower::Kernel& lower
   std::optional<PipelineLog> log;
   if (options.window) log.emplace(*options.window, card, launch.grid, launch.cluster, warps);
   Simulation simulation{card, code, *memory, feed, profile, options.without, blocks, warps, log ? &*log : nullptr};
+  if (card.timing->launch.frees_warps && launch.cluster.count() == 1 &&
+      launch.grid.count() > std::uint64_t{blocks} * card.sms()) {
+    simulation.places_per_sm = places_per_sm(card, profile, blocks);
+  }
   Sample sample = choose_sample(launch, std::uint64_t{blocks} * card.sms(), options);
 
   const exec::KernelFloatingPointMode mode;

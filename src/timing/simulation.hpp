@@ -16,6 +16,12 @@ namespace warpsim::timing {
 
 struct ResidentCluster;
 
+/// An SM that may have room for a block, though none of its blocks has ended.
+struct Opening {
+  std::uint32_t sm = 0;
+  Cycles from;
+};
+
 /// What all the parts of the chip share for the length of one launch.
 struct Simulation {
   const gpu::Card& card;
@@ -30,6 +36,10 @@ struct Simulation {
 
   Agenda agenda{card.sms()};
   std::vector<ResidentCluster*> finished;  ///< Those whose places the chip has yet to fill again.
+  std::vector<Opening> openings;
+
+  /// More than `blocks_per_sm` if blocks can start in the room that the ended warps of others have left.
+  std::uint32_t places_per_sm = blocks_per_sm;
 };
 
 }  // namespace warpsim::timing

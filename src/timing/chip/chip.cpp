@@ -55,6 +55,10 @@ Cycles Chip::run() {
       ResidentCluster& cluster = *simulation_.finished.back();
       simulation_.finished.pop_back();
       finish(cluster);
+    } else if (!simulation_.openings.empty()) {
+      const Opening opening = simulation_.openings.back();
+      simulation_.openings.pop_back();
+      fill(opening);
     } else if (const Cycles now = agenda.first_cycle(); now == kNever) {
       get_unstuck();
     } else {
@@ -126,13 +130,19 @@ void Chip::finish(ResidentCluster& cluster) {
   const Cycles now = std::ranges::max(cluster.warp_ends);
   end_ = std::max(end_, now);
   for (const Place place : cluster.places) {
-    sms_[place.sm]->dismiss(now);
-    free_places_.push_back(place);
+    if (sms_[place.sm]->dismiss(place.index, now)) free_places_.push_back(place);
   }
   if (options_.spans) record_spans(cluster);
   blocks_done_ += cluster.places.size();
   idle_clusters_.push_back(&cluster);
   dispatch(now);
+}
+
+void Chip::fill(Opening opening) {
+  if (const std::optional<std::uint32_t> place = sms_[opening.sm]->take_spare_place()) {
+    free_places_.push_back({opening.sm, *place});
+    dispatch(opening.from);
+  }
 }
 
 void Chip::record_spans(const ResidentCluster& cluster) {

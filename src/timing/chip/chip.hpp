@@ -28,6 +28,7 @@ class Chip {
   void dispatch(Cycles now);
   void start(ResidentCluster& cluster, std::uint64_t index, Cycles now);
   void finish(ResidentCluster& cluster);
+  void fill(Opening opening);
   void record_spans(const ResidentCluster& cluster);
   void look_around(Cycles now);
   void throw_if_deadlocked();

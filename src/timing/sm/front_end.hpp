@@ -15,6 +15,8 @@ namespace warpsim::timing {
 /// ready warp, whose next operation is issued. It is stepped only in the cycles in which it may find one.
 class FrontEnd {
  public:
+  static constexpr unsigned kSeats = 64;
+
   explicit FrontEnd(const gpu::FrontEndTiming& timing)
       : shift_(std::countr_zero(timing.clock_divider)),
         scheduling_(timing.scheduling),
@@ -77,7 +79,6 @@ class FrontEnd {
 
  private:
   using Warps = std::uint64_t;  ///< A bit for each seat.
-  static constexpr unsigned kSeats = 64;
   static constexpr unsigned kWheelSize = 64;
   static constexpr unsigned kPipeChoices = gpu::kPipes + 1;
 

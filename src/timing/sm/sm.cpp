@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/rounding.hpp"
 #include "timing/listing.hpp"
 
 namespace warpsim::timing {
@@ -48,7 +49,9 @@ std::span<Warp> Sm::admit(std::uint32_t place, Cycles now) {
   if (warps_.empty()) {
     const bool endless_sfus = simulation_.without == results::Cause::UnitImbalance;
     schedulers_.assign(card.sm.front_ends, {FrontEnd(timing_.front_end), BackEnd(card, endless_sfus)});
-    warps_.resize(std::size_t{simulation_.blocks_per_sm} * simulation_.warps_per_block);
+    for (std::uint32_t spare = simulation_.places_per_sm; spare-- > simulation_.blocks_per_sm;)
+      spare_places_.push_back(spare);
+    warps_.resize(std::size_t{simulation_.places_per_sm} * simulation_.warps_per_block);
     registers_ = RegisterFile(warps_.size(), code_.scoreboard_size);
     for (std::uint32_t slot = 0; Warp& warp : warps_) {
       warp.sm = this;
@@ -64,6 +67,7 @@ std::span<Warp> Sm::admit(std::uint32_t place, Cycles now) {
 }
 
 void Sm::start(Warp& warp, Cycles first_issue) {
+  ++schedulers_[warp.front_end].running;
   warp.started = first_issue;
   warp.line = kNoLine;
   warp.stores = {};
@@ -73,8 +77,25 @@ void Sm::start(Warp& warp, Cycles first_issue) {
   simulation_.agenda.set(index_, earliest().front_end.next_cycle());
 }
 
-void Sm::dismiss(Cycles now) {
+bool Sm::has_room() const {
+  const std::uint32_t seats = divide_up(simulation_.blocks_per_sm * simulation_.warps_per_block, schedulers_.size());
+  const std::uint32_t needed = divide_up(simulation_.warps_per_block, schedulers_.size());
+  return resident_blocks_ < simulation_.blocks_per_sm ||
+         std::ranges::all_of(schedulers_, [&](const Scheduler& each) { return each.running + needed <= seats; });
+}
+
+bool Sm::dismiss(std::uint32_t place, Cycles now) {
   if (--resident_blocks_ == 0) use_.active_cycles += (now - active_since_).count();
+  if (has_room()) return true;
+  spare_places_.push_back(place);
+  return false;
+}
+
+std::optional<std::uint32_t> Sm::take_spare_place() {
+  if (spare_places_.empty() || !has_room()) return std::nullopt;
+  const std::uint32_t place = spare_places_.back();
+  spare_places_.pop_back();
+  return place;
 }
 
 Sm::Scheduler& Sm::earliest() {
@@ -97,7 +118,7 @@ inline Cycles Sm::free_at(Route route) const {
 
 std::uint64_t Sm::run(Cycles horizon, Cycles limit) {
   const std::uint64_t issues_before = use_.issues;
-  while (simulation_.finished.empty()) {
+  while (simulation_.finished.empty() && simulation_.openings.empty()) {
     Scheduler& scheduler = earliest();
     const Cycles now = scheduler.front_end.next_cycle();
     if (now > limit) break;
@@ -262,7 +283,12 @@ void Sm::retire(Warp& warp, Cycles now) {
   use_.warp_cycles += (end - warp.started).count();
   ResidentCluster& cluster = *warp.cluster;
   cluster.warp_ends[warp.stream.index] = end;
-  if (--cluster.running == 0) simulation_.finished.push_back(&cluster);
+  --schedulers_[warp.front_end].running;
+  if (--cluster.running == 0) {
+    simulation_.finished.push_back(&cluster);
+  } else if (!spare_places_.empty() && has_room()) {
+    simulation_.openings.push_back({index_, end});
+  }
 }
 
 void Sm::release(ResidentCluster& cluster, Cycles now) {

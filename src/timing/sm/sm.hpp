@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,7 +28,11 @@ class Sm {
   /// Gives one of its places to a block, and returns the warps there, for the caller to bind to the engine and start.
   std::span<Warp> admit(std::uint32_t place, Cycles now);
   void start(Warp& warp, Cycles first_issue);
-  void dismiss(Cycles now);
+  /// Takes an ended block away. Returns whether another can start in its place at once; if not, the place is kept
+  /// spare.
+  bool dismiss(std::uint32_t place, Cycles now);
+  /// A spare place, if the warps that have ended leave room for another block.
+  std::optional<std::uint32_t> take_spare_place();
 
   /// Issues until a cluster finishes or its cycle passes `limit`. The other SMs stand at `horizon` or later, so beyond
   /// that it stops before any operation that they could notice. Returns how many operations it issued.
@@ -43,6 +48,7 @@ class Sm {
   struct Scheduler {
     FrontEnd front_end;
     BackEnd back_end;
+    std::uint32_t running = 0;  ///< Warps.
   };
 
   /// What an operation's accesses add to its price.
@@ -52,6 +58,7 @@ class Sm {
     Cycles replays;
   };
 
+  bool has_room() const;
   Scheduler& earliest();
   Cycles free_at(Route route) const;
   void issue(Scheduler& scheduler, Warp& warp, Cycles now);
@@ -78,6 +85,7 @@ class Sm {
   results::SmUse use_;
   Ticks tex_busy_;
   std::uint32_t resident_blocks_ = 0;
+  std::vector<std::uint32_t> spare_places_;
   Cycles active_since_;
 };
 

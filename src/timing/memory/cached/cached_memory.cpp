@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/rounding.hpp"
 #include "ir/instruction.hpp"
 
 namespace warpsim::timing {
@@ -45,7 +46,8 @@ void CachedMemory::start_launch(std::optional<results::Cause> /*without*/, std::
   // Nothing keeps L1s coherent, so they are emptied between launches, even if the L2 stays warm.
   for (std::uint32_t sm = 0; sm < ports_.size(); ++sm) {
     ports_[sm] = {.l1 = SectorCache(l1_bytes, timing_.ways),
-                  .half = sm / card_.chip.sms_per_tpc % card_.timing->l2.halves};
+                  .half = sm / card_.chip.sms_per_tpc % card_.timing->l2.halves,
+                  .writes = std::vector<PendingWrite>(timing_.merge_lines)};
   }
   room_at_.assign(card_.sms(), {});
   l2_.start_launch();
@@ -94,10 +96,22 @@ Ticks CachedMemory::load(Port& port, LineAccess access, Cycles now) {
   return line.ready(access.sectors);
 }
 
-Ticks CachedMemory::store(Port& port, LineAccess access, bool whole, Cycles now) {
+/// A write to sectors that another is still waiting to send goes with that one.
+Ticks CachedMemory::store(Port& port, LineAccess access, std::uint32_t words_each, Cycles now) {
+  const bool whole = words_each >= kWordsPerSector;
   claim_clean(port.l1, access.line).present |= whole ? access.sectors : 0;
+  const auto takes_it = [&](const PendingWrite& write) {
+    return write.access.line == access.line && (access.sectors & ~write.access.sectors) == 0 && write.leaves > now;
+  };
+  if (const auto pending = std::ranges::find_if(port.writes, takes_it); pending != port.writes.end()) {
+    l2_.add_words(access, words_each, now);
+    return pending->leaves + l2_.hit_latency();
+  }
   const Ticks sent = send(port, std::max(shortest_write_, send_time_ * access.count()), now);
-  return arrive(port, sent, l2_.write(port.half, access, whole, now), 0, now);
+  const Ticks done = arrive(port, sent, l2_.write(port.half, access, words_each, now), 0, now);
+  port.writes[port.oldest_write] = {access, port.sends_from + Cycles(timing_.merge_cycles)};
+  if (++port.oldest_write == port.writes.size()) port.oldest_write = 0;
+  return done;
 }
 
 Ticks CachedMemory::update(Port& port, LineAccess access, std::uint32_t turns, Cycles now) {
@@ -106,19 +120,21 @@ Ticks CachedMemory::update(Port& port, LineAccess access, std::uint32_t turns, C
 }
 
 Cycles CachedMemory::access(const MemoryRequest& request, Cycles now) {
+  if (request.transactions.empty()) return now;
   Port& port = ports_[request.sm];
   group_by_line(request.transactions);
-  const bool whole = request.lanes * request.lane_bytes >= request.transactions.size() * kSectorBytes;
+  const std::uint32_t words_each =
+      divide_up<std::size_t>(request.lanes * request.lane_bytes, 4 * request.transactions.size());
   const bool bypasses = request.kind == AccessKind::Load && bypasses_l1(request);
   // Lanes on one word take turns. Which line has them is not known, so the turns are shared out.
-  const std::uint32_t repeats = (request.turns - 1) / std::max<std::size_t>(1, lines_.size());
+  const std::uint32_t repeats = (request.kind == AccessKind::Atomic ? request.turns - 1 : 0) / lines_.size();
 
   Ticks over = now;
   for (const LineAccess line : lines_) {
     if (request.kind == AccessKind::Load) {
       over = std::max(over, bypasses ? fetch(port, line, now) : load(port, line, now));
     } else if (request.kind == AccessKind::Store) {
-      over = std::max(over, store(port, line, whole, now));
+      over = std::max(over, store(port, line, words_each, now));
     } else {
       over = std::max(over, update(port, line, line.count() + repeats, now));
     }

@@ -24,11 +24,18 @@ class CachedMemory final : public MemorySystem {
   void report(results::LaunchProfile& profile) const override;
 
  private:
+  struct PendingWrite {
+    LineAccess access;
+    Ticks leaves;
+  };
+
   struct Port {
     SectorCache l1;
     std::uint32_t half = 0;  ///< Of the L2.
     Ticks sends_from;
     Ticks receives_from;
+    std::vector<PendingWrite> writes;  ///< The latest, as a ring.
+    std::size_t oldest_write = 0;
   };
 
   void group_by_line(std::span<const Transaction> sectors);
@@ -36,7 +43,7 @@ class CachedMemory final : public MemorySystem {
   Ticks arrive(Port& port, Ticks sent, L2::Answer answer, int sectors, Cycles now);
   Ticks fetch(Port& port, LineAccess access, Cycles now);
   Ticks load(Port& port, LineAccess access, Cycles now);
-  Ticks store(Port& port, LineAccess access, bool whole, Cycles now);
+  Ticks store(Port& port, LineAccess access, std::uint32_t words_each, Cycles now);
   Ticks update(Port& port, LineAccess access, std::uint32_t turns, Cycles now);
 
   gpu::Card card_;

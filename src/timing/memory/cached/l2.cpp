@@ -8,6 +8,8 @@
 namespace warpsim::timing {
 namespace {
 
+constexpr unsigned kRoundsInStep = 6;  // as a power of two
+
 Ticks book(Ticks& free_at, Ticks length, Ticks now) { return free_at = std::max(free_at, now) + length; }
 
 /// The DRAM moves sectors in aligned pairs.
@@ -47,15 +49,17 @@ void L2::start_launch() {
   use_ = {};
 }
 
-/// Each half is dealt its stripes in rounds, which start at a scattered slice.
+/// Each half is dealt its stripes in rounds, and each round starts a slice further on, so that no stride camps.
 L2::Place L2::home_of(std::uint64_t line) const {
   const std::uint32_t half_bits = timing_.halves - 1;  // also a mask, as there are at most two
   const std::uint64_t run = line >> half_shift_;
   const std::uint64_t pair = run >> half_bits;
   const std::uint64_t stripe = (pair << half_shift_ | (line & ((1U << half_shift_) - 1))) >> stripe_shift_;
   const std::uint64_t round = stripe / slices_per_half_;
-  return {static_cast<std::uint32_t>((run + mix(pair)) & half_bits),
-          static_cast<std::uint32_t>((stripe + mix(round)) % slices_per_half_), round};
+  return {.half = static_cast<std::uint32_t>((run + mix(pair)) & half_bits),
+          .slice = static_cast<std::uint32_t>((stripe + round + mix(round >> kRoundsInStep)) % slices_per_half_),
+          .relay = static_cast<std::uint32_t>(mix(line) * slices_per_half_ >> 32),
+          .row = round};
 }
 
 Ticks L2::look_up(std::uint32_t half, Place place, int sectors, Ticks now) {
@@ -63,16 +67,30 @@ Ticks L2::look_up(std::uint32_t half, Place place, int sectors, Ticks now) {
 }
 
 Ticks L2::cross(Place place, Ticks payload, Ticks now) {
-  return book(bridge_free_[place.slice], bridge_request_time_ + payload, now);
+  return book(bridge_free_[place.relay], bridge_request_time_ + payload, now);
+}
+
+void L2::write_back(SectorCache::Line& line, Cycles now) {
+  const Place place = home_of(line.number);
+  Channel& channel = channels_[index_of(place.half, place)];
+  if (line.partial() != 0) channel.read(place.row, std::popcount(with_neighbours(line.partial())), now);
+  channel.write(place.row, std::popcount<Sectors>(line.dirty), now);
+  line.present |= line.dirty;
+  line.dirty = 0;
+}
+
+/// Only so many lines can wait to be made whole; then the oldest is completed from the DRAM.
+void L2::note_partial(std::uint64_t number, Cycles now) {
+  partial_lines_.push_back(number);
+  if (partial_lines_.size() <= timing_.partial_lines) return;
+  const std::uint64_t oldest = partial_lines_.front();
+  partial_lines_.pop_front();
+  if (SectorCache::Line& line = claim(home_of(oldest).half, oldest, now); line.partial() != 0) write_back(line, now);
 }
 
 SectorCache::Line& L2::claim(std::uint32_t half, std::uint64_t line, Cycles now) {
-  return tags_[half].claim(line, [&](const SectorCache::Line& victim) {
-    if (victim.dirty == 0) return;
-    const Place place = home_of(victim.number);
-    Channel& channel = channels_[index_of(half, place)];
-    if (victim.partial != 0) channel.read(place.row, std::popcount(with_neighbours(victim.partial)), now);
-    channel.write(place.row, std::popcount<Sectors>(victim.dirty), now);
+  return tags_[half].claim(line, [&](SectorCache::Line& victim) {
+    if (victim.dirty != 0) write_back(victim, now);
   });
 }
 
@@ -85,7 +103,6 @@ Cycles L2::fill(SectorCache::Line& line, Place place, Sectors wanted, Cycles now
     const Sectors fetched = with_neighbours(missing) & ~line.present;
     const Ticks wait = channels_[index_of(place.half, place)].read(place.row, std::popcount(fetched), now);
     line.expect(fetched, now + whole_cycles(wait) + dram_latency_, now);
-    line.partial &= ~fetched;
   }
   return line.ready(wanted);
 }
@@ -108,7 +125,8 @@ L2::Answer L2::read(std::uint32_t half, LineAccess access, Cycles now) {
   return {accepted, std::max<Ticks>(accepted, near.ready(access.sectors)) + latency_};
 }
 
-L2::Answer L2::write(std::uint32_t half, LineAccess access, bool whole, Cycles now) {
+L2::Answer L2::write(std::uint32_t half, LineAccess access, std::uint32_t words_each, Cycles now) {
+  const bool whole = words_each >= kWordsPerSector;
   const Place home = home_of(access.line);
   Ticks accepted = look_up(home.half, home, access.count(), now);
   Cycles latency = latency_;
@@ -118,15 +136,17 @@ L2::Answer L2::write(std::uint32_t half, LineAccess access, bool whole, Cycles n
     claim(half, access.line, now).present |= whole ? access.sectors : 0;
     latency += bridge_latency_;
   }
-  // Bytes are not tracked: a sector's second partial write is taken to complete it.
   SectorCache::Line& line = claim(home.half, access.line, now);
-  const Sectors completed = whole ? access.sectors : access.sectors & (line.partial | line.present);
-  line.partial = (line.partial | access.sectors) & ~completed;
-  line.present |= completed;
-  line.dirty |= access.sectors;
+  const bool was_partial = line.partial() != 0;
+  line.write(access.sectors, words_each);
+  if (!was_partial && line.partial() != 0) note_partial(access.line, now);
   // The slice has no room for more until the DRAM has taken what it evicted.
   accepted = std::max(accepted, channels_[index_of(home.half, home)].free_at() - Cycles(timing_.write_backlog_cycles));
   return {accepted, accepted + latency};
+}
+
+void L2::add_words(LineAccess access, std::uint32_t words_each, Cycles now) {
+  claim(home_of(access.line).half, access.line, now).write(access.sectors, words_each);
 }
 
 L2::Answer L2::update(std::uint32_t half, LineAccess access, std::uint32_t turns, Cycles now) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "gpu/card.hpp"
@@ -32,8 +32,9 @@ class L2 {
   void start_launch();
 
   Answer read(std::uint32_t half, LineAccess access, Cycles now);
-  /// With `whole`, every byte of the sectors is written.
-  Answer write(std::uint32_t half, LineAccess access, bool whole, Cycles now);
+  Answer write(std::uint32_t half, LineAccess access, std::uint32_t words_each, Cycles now);
+  /// More words for sectors whose write has not left its SM yet. They travel with it.
+  void add_words(LineAccess access, std::uint32_t words_each, Cycles now);
   /// `turns` is how many operations the slice must do one after another.
   Answer update(std::uint32_t half, LineAccess access, std::uint32_t turns, Cycles now);
 
@@ -46,13 +47,18 @@ class L2 {
   struct Place {
     std::uint32_t half;
     std::uint32_t slice;  ///< Within its half.
+    std::uint32_t relay;  ///< The slice of the other half that keeps a copy, and the bridge between the two.
     std::uint64_t row;
   };
 
   Place home_of(std::uint64_t line) const;
-  std::uint32_t index_of(std::uint32_t half, Place place) const { return half * slices_per_half_ + place.slice; }
+  std::uint32_t index_of(std::uint32_t half, Place place) const {
+    return half * slices_per_half_ + (half == place.half ? place.slice : place.relay);
+  }
   Ticks look_up(std::uint32_t half, Place place, int sectors, Ticks now);
   Ticks cross(Place place, Ticks payload, Ticks now);
+  void write_back(SectorCache::Line& line, Cycles now);
+  void note_partial(std::uint64_t number, Cycles now);
   SectorCache::Line& claim(std::uint32_t half, std::uint64_t line, Cycles now);
   Cycles fill(SectorCache::Line& line, Place place, Sectors wanted, Cycles now);
 
@@ -73,8 +79,9 @@ class L2 {
 
   std::vector<SectorCache> tags_;  ///< For each half.
   std::vector<Ticks> slice_free_;
-  std::vector<Ticks> bridge_free_;  ///< For each pair of slices.
+  std::vector<Ticks> bridge_free_;
   std::vector<Channel> channels_;
+  std::deque<std::uint64_t> partial_lines_;
   results::CacheUse use_;
 };
 

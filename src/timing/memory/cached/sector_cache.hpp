@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/lanes.hpp"
 #include "timing/cycles.hpp"
 #include "timing/memory/transaction.hpp"
 
@@ -13,6 +14,7 @@ namespace warpsim::timing {
 
 inline constexpr std::uint32_t kLineBytes = 128;
 inline constexpr std::uint32_t kSectorsPerLine = kLineBytes / kSectorBytes;
+inline constexpr std::uint32_t kWordsPerSector = kSectorBytes / 4;
 
 /// A bit for each sector of a line.
 using Sectors = std::uint32_t;
@@ -29,15 +31,30 @@ struct LineAccess {
 class SectorCache {
  public:
   struct Line {
-    std::uint64_t number;  ///< Zero in an empty place: nothing lives at address zero.
+    std::uint64_t number : 48;   ///< Zero in an empty place: nothing lives at address zero.
+    std::uint64_t written : 16;  ///< For each sector that is dirty but not present, how many of its words.
     std::uint64_t present : 4;
     std::uint64_t awaited : 4;  ///< Of those present, the ones last asked for. They come at `arrival`.
     std::uint64_t dirty : 4;
-    std::uint64_t partial : 4;  ///< Written in part and never read in, so the DRAM's check bits need a read first.
     std::uint64_t arrival : 48;
 
     /// When those of the sectors that are present can be read.
     Cycles ready(Sectors wanted) const { return Cycles((wanted & awaited) != 0 ? arrival : 0); }
+
+    /// Written in part and never read in. The DRAM's check bits cover whole sectors, so it must be read first.
+    Sectors partial() const { return dirty & ~present; }
+
+    /// Which words is not tracked: a sector is taken to be whole once it has been given enough of them.
+    void write(Sectors sectors, std::uint32_t words_each) {
+      dirty |= sectors;
+      for (const unsigned sector : EachLane(sectors & ~present)) {
+        if ((written >> 4 * sector & 15) + words_each >= kWordsPerSector) {
+          present |= 1U << sector;
+        } else {
+          written += words_each << 4 * sector;
+        }
+      }
+    }
 
     void expect(Sectors coming, Cycles at, Cycles now) {
       const bool others_on_the_way = Cycles(arrival) > now;
