@@ -62,6 +62,7 @@ bench: all
 validate: all
 	cmake --build $(BUILD) -j $(JOBS) --target g80_tests
 	validation/g80/validate.py $(BUILD)/bin/warpsim $(BUILD)/programs/g80 write
+	validation/h100/validate.py $(BUILD)
 
 lint: all
 	scripts/lint

@@ -68,7 +68,7 @@ TEST(CachedMemory, EachLevelAddsItsLatency) {
   const std::int64_t first = memory.load(0, 0);
   memory.wait();
   EXPECT_EQ(memory.load(0, 0), 10);
-  EXPECT_EQ(memory.load(1, 0), 10 + 200 + 2);  // the port's cycle, or the slice's, rounded up
+  EXPECT_EQ(memory.load(1, 0), 10 + 200 + 1);  // and the cycle that the request takes
   const std::int64_t from_other_half = memory.load(kOtherHalf, 0);
   const bool home_is_near = first < 600;
   EXPECT_NEAR(first, 10 + 200 + 300 + (home_is_near ? 0 : 100), 8);

@@ -14,7 +14,9 @@ class Calibrate(TestCase):
         process = warpsim("gpus", "--toml", card)
         self.assertEqual(process.returncode, 0, process.stderr)
         return {
-            name: table for name, table in tomllib.loads(process.stdout).items() if name not in ("summary", "accuracy")
+            name: table
+            for name, table in tomllib.loads(process.stdout).items()
+            if name not in ("name", "summary", "accuracy")
         }
 
     def edited(self, old, new):

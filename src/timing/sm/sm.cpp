@@ -98,8 +98,22 @@ std::optional<std::uint32_t> Sm::take_spare_place() {
   return place;
 }
 
+/// Within a cycle, the one that has gone longest without an issue is first at what they share.
 Sm::Scheduler& Sm::earliest() {
-  return *std::ranges::min_element(schedulers_, {}, [](const Scheduler& each) { return each.front_end.next_cycle(); });
+  constexpr unsigned kAgeBits = 12;
+  const auto rank = [](const Scheduler& each) {
+    const Cycles next = each.front_end.next_cycle();
+    const std::int64_t age = std::min<std::int64_t>((next - each.front_end.idle_since()).count(), (1 << kAgeBits) - 1);
+    return (next.count() << kAgeBits) - age;
+  };
+  Scheduler* first = schedulers_.data();
+  std::int64_t best = rank(*first);
+  for (Scheduler& other : std::span(schedulers_).subspan(1)) {
+    const std::int64_t its_rank = rank(other);
+    first = its_rank < best ? &other : first;
+    best = std::min(best, its_rank);
+  }
+  return *first;
 }
 
 inline Cycles Sm::free_at(Route route) const {

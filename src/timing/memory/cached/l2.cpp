@@ -54,11 +54,13 @@ L2::Place L2::home_of(std::uint64_t line) const {
   const std::uint32_t half_bits = timing_.halves - 1;  // also a mask, as there are at most two
   const std::uint64_t run = line >> half_shift_;
   const std::uint64_t pair = run >> half_bits;
-  const std::uint64_t stripe = (pair << half_shift_ | (line & ((1U << half_shift_) - 1))) >> stripe_shift_;
+  const std::uint64_t line_in_half = pair << half_shift_ | (line & ((1U << half_shift_) - 1));
+  const std::uint64_t stripe = line_in_half >> stripe_shift_;
   const std::uint64_t round = stripe / slices_per_half_;
+  const std::uint64_t skew = round + mix(round >> kRoundsInStep);
   return {.half = static_cast<std::uint32_t>((run + mix(pair)) & half_bits),
-          .slice = static_cast<std::uint32_t>((stripe + round + mix(round >> kRoundsInStep)) % slices_per_half_),
-          .relay = static_cast<std::uint32_t>(mix(line) * slices_per_half_ >> 32),
+          .slice = static_cast<std::uint32_t>((stripe + skew) % slices_per_half_),
+          .relay = static_cast<std::uint32_t>((line_in_half + skew) % slices_per_half_),
           .row = round};
 }
 
