@@ -68,6 +68,8 @@ Idioms::Idioms(const ir::Kernel& kernel)
     if (is_volatile_load(instruction) && is_used(instruction, waits_ ? kCompared : kTested)) {
       polled_addresses_.push_back(instruction.sources[0]);
     }
+    polls_other_blocks_ |= instruction.opcode == Opcode::Ld && instruction.order != Order::Weak &&
+                           instruction.space != ir::Space::Shared && is_used(instruction, kCompared);
   }
 }
 
@@ -216,6 +218,12 @@ bool Idioms::draws_ticket(ir::Pc pc) const {
   const bool counts = operation == Operation::Inc || operation == Operation::Dec ||
                       (operation == Operation::Add && constant_of(instruction.sources[1]).value_or(0) != 0);
   return counts && (is_used(instruction, kCompared | kBroadcast));
+}
+
+bool Idioms::is_library_code(ir::Pc pc) const {
+  const ir::SourceLocation& location = kernel_.instructions[pc].location;
+  if (location.known()) return location.in_toolkit;
+  return kernel_.name.starts_with("_ZN3cub") || kernel_.name.starts_with("_ZN6thrust");
 }
 
 std::optional<std::uint64_t> Idioms::constant_of(const ir::Operand& operand) const {

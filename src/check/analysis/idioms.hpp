@@ -24,6 +24,16 @@ class Idioms {
   /// Whether anything in the kernel but a barrier of the whole block can order one warp after another.
   bool synchronises_through_memory() const { return synchronises_through_memory_; }
 
+  /// Whether the instruction is part of a kernel of the toolkit's own, and not of a function that the user gave it.
+  ///
+  /// CUB and Thrust do two things that the memory model does not vouch for, and that their users cannot change. They
+  /// compare whatever lies beyond a part-filled tile in shared memory, and discard the answer. And their compactions in
+  /// place overwrite a tile once its block has published its count, with no fence.
+  bool is_library_code(ir::Pc pc) const;
+
+  /// Whether it waits for other blocks by strong reads of global memory, as a decoupled look-back does.
+  bool polls_other_blocks() const { return polls_other_blocks_; }
+
   bool uses_block_scope() const { return uses_block_scope_; }
 
   /// The operand's value, if it is the same wherever and whenever it is read.
@@ -55,6 +65,7 @@ class Idioms {
   std::vector<std::vector<ir::Pc>> definitions_;  ///< For each register.
   std::vector<ir::Operand> polled_addresses_;
   std::vector<ir::Operand> retried_addresses_;  ///< Of atomics that change nothing unless a comparison holds.
+  bool polls_other_blocks_ = false;
   bool polls_in_loop_ = false;
   bool waits_ = false;  ///< It polls in a loop that leaves the writing to others.
   bool synchronises_through_memory_;

@@ -202,6 +202,7 @@ bool History::may_overlap(const Touch& touch, const Record& old, const Manner& o
     if (old_manner.writes()) order_.acquire_from_outside(touch.access->site, run_of(old.block).through_its_end());
     return true;
   }
+  if (distance == kSameRun && manner.writes() != old_manner.writes() && in_library_look_back(touch, old)) return true;
   if (!manner.is_strong() || !old_manner.is_strong()) return signals(manner, old_manner);
   if (is_volatile_data(manner, old_manner) || is_volatile_data(old_manner, manner)) return false;
   if (distance < kSameRun || touch.target.region == nullptr) return true;
@@ -257,6 +258,12 @@ ByteMask History::judge_threads(const Touch& touch, const Piece& piece, const Re
     report_race(race, process_.reporter, scene_);
   }
   return ordered;
+}
+
+bool History::in_library_look_back(const Touch& touch, const Record& old) const {
+  const Idioms& idioms = scene_->facts.idioms();
+  return idioms.polls_other_blocks() && idioms.is_library_code(process_.origins[touch.origin].pc) &&
+         idioms.is_library_code(process_.origins[old.origin()].pc);
 }
 
 bool History::in_one_cluster(BlockSerial a, BlockSerial b) const {

@@ -70,6 +70,7 @@ class History {
   Distance distance_to(const Record& old, const Manner& old_manner, const BlockOrder& block, Toucher toucher);
   bool may_overlap(const Touch& touch, const Record& old, const Manner& old_manner, Distance distance);
   ByteMask judge_threads(const Touch& touch, const Piece& piece, const Record& old);
+  bool in_library_look_back(const Touch& touch, const Record& old) const;
   bool in_one_cluster(BlockSerial a, BlockSerial b) const;
   const Run& run_of(BlockSerial block);
 

@@ -284,6 +284,7 @@ void WarpTaint::reduce(std::span<const events::Site> sites) {
 
 void WarpTaint::report(const Cause& cause, const events::Site& site, unsigned lane) const {
   const Scene& scene = *scene_;
+  if (cause.space != ir::Space::Global && scene.facts.idioms().is_library_code(cause.source)) return;
   const ir::Pc use = *used_at(cause, site, lane).use;
   const auto kind = cause.is_shuffle ? results::FindingKind::Barrier : results::FindingKind::Uninitialized;
 

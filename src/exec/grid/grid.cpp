@@ -189,7 +189,8 @@ class Worker {
       for (Warp* warp : order_) {
         if (!warp->can_run()) continue;
         const Allowance allowance =
-            random_ ? Allowance{1 + std::uint32_t((*random_)() % kLongestSeededTurn)} : Allowance();
+            random_ ? Allowance{.instructions = 1 + std::uint32_t((*random_)() % kLongestSeededTurn), .is_exact = true}
+                    : Allowance();
         const Round part = round_after(run_observed(*warp, allowance));
         round = std::max(round, part);
         needs_decision |= part != Round::Moved;

@@ -189,7 +189,7 @@ class Path {
 };
 
 /// Runs the current group for at most the rest of its basic block. `fresh` says that the turn has run nothing yet.
-Turn run_path(Warp& warp, bool stops_before_timed, bool fresh, std::uint32_t& length) {
+Turn run_path(Warp& warp, Allowance allowance, bool fresh, std::uint32_t& length) {
   const Path path(warp);
   const Step* step = &warp.code->steps[warp.current.pc];
   const auto stop_at = [&](ir::Pc pc) {
@@ -197,7 +197,7 @@ Turn run_path(Warp& warp, bool stops_before_timed, bool fresh, std::uint32_t& le
     warp.current.pc = pc;
   };
   for (;; ++step, fresh = false) {
-    if (step->timed && stops_before_timed && !fresh) {
+    if (step->timed && allowance.stops_before_timed && !fresh) {
       stop_at(step->pc);
       return Turn::Timed;
     }
@@ -215,7 +215,7 @@ Turn run_path(Warp& warp, bool stops_before_timed, bool fresh, std::uint32_t& le
       if (warp.observer != nullptr) warp.observer->on_warp_sync({&site, 1});
     }
     if (lanes != 0) step->run(*step, warp, lanes);
-    if (step->ends_block || step->pc + 1 == warp.meeting) {
+    if (step->ends_block || step->pc + 1 == warp.meeting || (allowance.is_exact && --allowance.instructions == 0)) {
       stop_at(step->pc + 1);
       return warp.current.pc < warp.meeting ? Turn::Continues : warp.choose();
     }
@@ -261,7 +261,9 @@ Turn run_observed(Warp& warp, Allowance allowance) {
   for (std::uint64_t done = 0; turn == Turn::Continues;) {
     if (done >= allowance.instructions) return Turn::Tired;
     std::uint32_t length = 0;
-    turn = run_path(warp, allowance.stops_before_timed, done == 0, length);
+    turn =
+        run_path(warp, {std::uint32_t(allowance.instructions - done), allowance.stops_before_timed, allowance.is_exact},
+                 done == 0, length);
     done += length;
   }
   return turn;

@@ -21,8 +21,9 @@ enum class Round : std::uint8_t { Finished, Blocked, Spinning, Tired, Moved };
 Round run_bare(Cluster& cluster, Acceleration& acceleration);
 
 struct Allowance {
-  std::uint32_t instructions = UINT32_MAX;  ///< Counted at the ends of basic blocks.
+  std::uint32_t instructions = UINT32_MAX;  ///< Counted at the ends of basic blocks, unless `is_exact`.
   bool stops_before_timed = false;
+  bool is_exact = false;  ///< So that another warp can come between a load and a store.
 };
 
 /// A turn for a warp that `can_run`, told to its observer if it has one.
