@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -51,9 +52,9 @@ std::string loop(const std::string& statements, unsigned rounds);
 /// What one more copy of the bench's body costs, once everything is warm.
 double cycles_each(Bench bench);
 
-MATCHER_P2(WithinShare, expected, share, "") { return std::abs(arg - expected) <= share * expected; }
+MATCHER_P2(within_share, expected, share, "") { return std::abs(arg - expected) <= share * expected; }
 
-inline auto near(double expected, double share = 0.02) { return WithinShare(expected, share); }
+inline auto near(double expected, double share = 0.02) { return within_share(expected, share); }
 
 // Statements that the tests share.
 inline const std::string kMultiplyAdd = "fma.rn.f32 %f1, %f1, %f1, %f1;";

@@ -190,8 +190,7 @@ TEST(WhatIf, ForeseesOverlappingTheSfusWithTheSps) {
 TEST(WhatIf, ForeseesRegistersEnough) {
   std::string step;
   for (int value = 10; value < 26; ++value) {
-    const std::string name = "%f" + std::to_string(value);
-    step += "fma.rn.f32 " + name + ", " + name + ", %f1, %f1; add.f32 %f1, %f1, " + name + ";";
+    step += fmt::format("fma.rn.f32 %f{0}, %f{0}, %f1, %f1; add.f32 %f1, %f1, %f{0};", value);
   }
   const Bench fast{.body = loop(step, 16), .blocks = 16, .threads = 256};
   const Bench slow = with(fast, "limits.registers_per_thread=12");

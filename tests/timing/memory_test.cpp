@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "gpu/load.hpp"
 #include "timing/bench.hpp"
 #include "timing/memory/cache.hpp"

@@ -2,6 +2,7 @@
 // number changes what it observes.
 
 #include <map>
+#include <numeric>
 
 #include "base/error.hpp"
 #include "gpu/load.hpp"
@@ -80,9 +81,8 @@ TEST(Statement4, RegistersBoundTheResidentBlocks) {
   std::string start;
   std::string step;
   for (int value = 10; value < 30; ++value) {
-    const std::string name = "%f" + std::to_string(value);
-    start += "add.f32 " + name + ", %f2, " + std::to_string(value) + ".0;";
-    step += "fma.rn.f32 " + name + ", " + name + ", %f1, %f1; add.f32 %f1, %f1, " + name + ";";
+    start += fmt::format("add.f32 %f{0}, %f2, {0}.0;", value);
+    step += fmt::format("fma.rn.f32 %f{0}, %f{0}, %f1, %f1; add.f32 %f1, %f1, %f{0};", value);
   }
   Bench bench{.body = start + loop(step, 8), .blocks = 128, .threads = 128, .options = {.spans = true}};
   const Outcome outcome = run(bench);
