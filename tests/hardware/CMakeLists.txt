@@ -2,3 +2,4 @@
 file(GLOB programs CONFIGURE_DEPENDS *.cu)
 warpsim_cuda_programs(${programs})
 warpsim_output_tests(run ${programs} UNDER run)
+warpsim_output_tests(profile ${programs} UNDER profile --gpu h100)

@@ -41,8 +41,9 @@ struct Copy {
   static void run(const Step& step, WarpState& warp, LaneMask lanes) {
     const auto& self = step.kept<Copy>();
     Row<U32> sizes;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       sizes[lane] = std::min(warp.row<U32>(self.bytes_read)[lane], Size);
+    }
 
     Row<std::array<std::byte, Size>> data{};
     const AddressRow sources = evaluate(self.from, warp);
@@ -104,8 +105,9 @@ struct Delivery {
   void send(const Step& step, WarpState& warp, unsigned lane, Parcel parcel, std::optional<unsigned> rank = {}) const {
     const auto addresses_of = [&](const Address& address) {
       AddressRow addresses = evaluate(address, warp);
-      if (rank && warp.launch->cluster.count() > 1)
+      if (rank && warp.launch->cluster.count() > 1) {
         addresses[lane] = (addresses[lane] & low_bits(kRankShift)) | (*rank + 1) << kRankShift;
+      }
       return addresses;
     };
     const auto [data, size, alignment] = parcel;
@@ -116,8 +118,9 @@ struct Delivery {
       reduces ? update.apply(target.bytes[lane], data, size, target.global != 0)
               : void(std::memmove(target.bytes[lane], data, size));
     }
-    if (reduces && warp.observer != nullptr)
+    if (reduces && warp.observer != nullptr) {
       warp.observer->on_atomic_done(site_of(step, warp, lane_bit(lane)), target.lanes);
+    }
     if (barrier) Mbarrier(step, warp, lane, barrier->space, addresses_of(*barrier)[lane]).complete_bytes(size);
   }
 };
@@ -187,8 +190,9 @@ Step bind_store(Binder& binder) {
   const ir::Instruction& instruction = binder.instruction();
   if (instruction.access_bytes() > 16 || instruction.type() == Type::B128) binder.refuse();
   Store store{Delivery::bind(binder, 1 + instruction.vector_width), {}, ir::bytes_of(instruction.type())};
-  for (const ir::Operand& element : instruction.source_group(1))
+  for (const ir::Operand& element : instruction.source_group(1)) {
     store.elements.push_back(bind_source<U64>(binder, element));
+  }
   return {.run = Store::run, .data = binder.keep(std::move(store))};
 }
 

@@ -179,8 +179,9 @@ struct Atomic {
     const Located located = locate(step, warp, lanes, evaluate(self.address, warp),
                                    {events::AccessKind::Atomic, self.address.space, U32(count * sizeof(Word))});
     std::array<Row<Word>, 16 / sizeof(Word)> olds;
-    for (unsigned element = 0; element < count; ++element)
+    for (unsigned element = 0; element < count; ++element) {
       self.exchange<Word, Is>(warp, located, element, olds[element]);
+    }
 
     if (warp.observer != nullptr) {
       LaneMask written = located.lanes;

@@ -124,11 +124,12 @@ U32 find_top_bit(FindMode mode, U64 a) {
   return length == 0 ? kNoBit : mode.as_shift ? mode.type.width - length : length - 1;
 }
 
-U32 find_nth_bit(bool /*unused*/, U32 mask, U32 base, S32 offset) {
+U32 find_nth_bit(U32 mask, U32 base, S32 offset) {
   if (offset == 0) return base < 32 && has_lane(mask, base) ? base : kNoBit;
   const S32 direction = offset > 0 ? 1 : -1;
   for (U32 position = base; position < 32; position += direction) {
-    if (has_lane(mask, position) && (offset -= direction) == 0) return position;
+    if (has_lane(mask, position)) offset -= direction;
+    if (offset == 0) return position;
   }
   return kNoBit;
 }
@@ -219,7 +220,7 @@ Step bind_bits(Binder& binder) {
     case Clz: return vectorised_by_row<count_leading_zeros<U32>, count_leading_zeros<U64>>(binder);
     case Brev: return vectorised_by_row<reverse<U32>, reverse<U64>>(binder);
     case Bfi: return vectorised_by_row<insert_field<U32>, insert_field<U64>>(binder);
-    case Fns: return lane_by_lane(binder, find_nth_bit, false);
+    case Fns: return vectorised<find_nth_bit>(binder);
     case Szext: return lane_by_lane(binder, extend_field, field_mode);
     case Bmsk: return lane_by_lane(binder, make_mask, field_mode);
     case Prmt: return bind_permutation(binder);

@@ -132,7 +132,7 @@ template <class Integer, class Float, Rounding Direction>
 Integer to_word(Float a) {
   using Limits = std::numeric_limits<Integer>;
   constexpr auto kLowest = Float(Limits::min());
-  constexpr auto kBeyond = Float(Limits::max() / 2 + 1) * 2;
+  constexpr auto kBeyond = Float(S64{Limits::max()} + 1);
   constexpr auto kOfNan = Integer(sizeof(Float) == 8 ? 1U << 31 : 0);
   const Float rounded = round_to_whole(Direction, a);
   const auto within = Integer(rounded > kLowest && rounded < kBeyond ? rounded : kLowest);

@@ -55,8 +55,9 @@ struct Axis {
   Row<S32> texels(S32 step) const {
     const S32 last = size - 1;
     if (mode == AddressMode::Border) return tabulate([&](unsigned lane) { return first[lane] + step; });
-    if (mode == AddressMode::Clamp)
+    if (mode == AddressMode::Clamp) {
       return tabulate([&](unsigned lane) { return std::min(std::max(first[lane] + step, 0), S32{last}); });
+    }
     const S32 period = mode == AddressMode::Mirror ? 2 * size : size;
     return tabulate([&](unsigned lane) {
       const S32 texel = first[lane] + step;

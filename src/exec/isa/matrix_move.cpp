@@ -98,11 +98,13 @@ struct FragmentTransfer {
   std::vector<U16> staged_units;  ///< For each unit of each register, as the register holds them.
 
   Located locate_lines(const Step& step, WarpState& warp, LaneMask lanes, AccessKind kind) const {
-    if (lanes != kAllLanes)
+    if (lanes != kAllLanes) {
       raise(FaultKind::IllegalInstruction, step, warp, first_lane(lanes), "wmma needs a whole warp");
+    }
     AddressRow addresses = evaluate(start, warp);
-    for (unsigned line = 0; line < lines; ++line)
+    for (unsigned line = 0; line < lines; ++line) {
       addresses[line] += U64{warp.row<U32>(stride)[line]} * element_bits / 8 * line;
+    }
     return locate(step, warp, lanes_below(lines), addresses, {kind, start.space, line_bytes, (element_bits + 7) / 8});
   }
 

@@ -132,8 +132,9 @@ void test(const Step& step, WarpState& warp, LaneMask lanes) {
   for (const unsigned lane : EachLane(lanes)) {
     const U64 argument = warp.row<U64>(step.slots[Argument])[lane];
     const U64 phase = use.by_parity ? argument & 1 : std::bit_cast<Mbarrier::State>(argument).phase;
-    if (Mbarrier(step, warp, lane, use.address.space, addresses[lane]).has_completed(phase))
+    if (Mbarrier(step, warp, lane, use.address.space, addresses[lane]).has_completed(phase)) {
       completed |= lane_bit(lane);
+    }
   }
   warp.set_predicate(step.slots[Result], completed, lanes);
 }

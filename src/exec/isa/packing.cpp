@@ -53,7 +53,7 @@ struct Split {
 struct QuadParts {
   template <class Part, bool Joins>
   static void run(const Step& step, WarpState& warp, LaneMask lanes) {
-    constexpr unsigned kPartsInRow = sizeof(U64) / sizeof(Part);
+    constexpr unsigned kPartsInRow = 64 / kWidth<Part>;
     for (unsigned part = 0; part < 2 * kPartsInRow; ++part) {
       std::byte* row = warp.bytes(step.slots[0].after(part / kPartsInRow * sizeof(Row<U64>)));
       Part* alone = warp.row<Part>(step.slots[1 + part]);

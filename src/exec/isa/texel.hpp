@@ -76,8 +76,9 @@ class TexelReader {
   Row<U32> values(const Row<U64>& addresses, unsigned channel) const {
     if (channel >= format_.channels) return {};
     const Row<U32> bits = stored(addresses, channel);
-    if (is_srgb(channel))
+    if (is_srgb(channel)) {
       return tabulate([&, &table = srgb_table()](unsigned lane) { return to_lane(table[bits[lane]]); });
+    }
     if (normalised_) {
       const float unit = unit_of(format_.kind, format_.channel_bytes);
       return tabulate([&](unsigned lane) { return to_lane(std::max(float(S32(bits[lane])) / unit, -1.0F)); });
@@ -113,8 +114,9 @@ class Blender {
  public:
   explicit Blender(const TexelReader& reader)
       : reader_(reader), format_(reader.format().channel_bytes == 4 ? kF32 : kF16) {
-    for (unsigned channel = 0; channel < reader.format().channels; ++channel)
+    for (unsigned channel = 0; channel < reader.format().channels; ++channel) {
       std::ranges::fill(sums_[channel].lanes, -0.0);
+    }
   }
 
   void add(const Plane& plane) {

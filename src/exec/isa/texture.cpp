@@ -141,8 +141,9 @@ class Sampling {
     const auto address_in = [&](const Image& image, unsigned lane) {
       return texel_address(texture_, image, at[0][lane], at[1][lane], at[2][lane]);
     };
-    if (!fetch_.level)
+    if (!fetch_.level) {
       return tabulate([&, image = texture_.levels[0]](unsigned lane) { return address_in(image, lane); });
+    }
     return tabulate([&](unsigned lane) {
       const U32 level = warp_.row<U32>(*fetch_.level)[lane];
       return level < texture_.levels.size() ? address_in(texture_.levels[level], lane) : kNoTexel;

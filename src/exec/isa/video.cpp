@@ -58,7 +58,14 @@ struct Video {
   }
 };
 
-U32 scalar(const Video* video, U32 a, U32 b, U32 c) {
+/// A Video is too large to be a step's mode itself.
+struct Mode {
+  const Video* kept;
+
+  const Video* operator->() const { return kept; }
+};
+
+U32 scalar(Mode video, U32 a, U32 b, U32 c) {
   const IntegerType type = video->result.type;
   S128 value = video->apply(video->a.element(a), video->b.element(b));
   if (video->saturates) {
@@ -77,10 +84,10 @@ U32 scalar(const Video* video, U32 a, U32 b, U32 c) {
   }
 }
 
-U32 scalar_of_two(const Video* video, U32 a, U32 b) { return scalar(video, a, b, 0); }
+U32 scalar_of_two(Mode video, U32 a, U32 b) { return scalar(video, a, b, 0); }
 
 /// The card takes all three words as signed, whatever their types.
-U32 multiply_add(const Video* video, U32 a, U32 b, U32 c) {
+U32 multiply_add(Mode video, U32 a, U32 b, U32 c) {
   const S64 product = S64{S32(video->a.element(a))} * S32(video->b.element(b));
   const S64 sum = product + video->c.element(c) + (video->adds_one ? 1 : 0);
   const bool is_signed =
@@ -89,7 +96,7 @@ U32 multiply_add(const Video* video, U32 a, U32 b, U32 c) {
   return U32(video->saturates ? IntegerType{32, is_signed}.saturate(value) : value);
 }
 
-U32 packed(const Video* video, U32 a, U32 b, U32 c) {
+U32 packed(Mode video, U32 a, U32 b, U32 c) {
   const U64 both = U64{b} << 32 | a;
   for (const unsigned index : EachLane(video->written)) {
     S128 value = video->apply(video->a.element(both, index), video->b.element(both, index));
@@ -149,7 +156,7 @@ Video decode(const ir::Instruction& instruction) {
 }  // namespace
 
 Step bind_video(Binder& binder) {
-  const Video* video = binder.keep(decode(binder.instruction()));
+  const Mode video{binder.keep(decode(binder.instruction()))};
   if (binder.instruction().sources.size() == 2) return lane_by_lane(binder, scalar_of_two, video);
   if (video->elements > 1) return lane_by_lane(binder, packed, video);
   return lane_by_lane(binder, video->operation == Opcode::Vmad ? multiply_add : scalar, video);
