@@ -66,6 +66,14 @@ std::optional<ir::Pc> loop_test_of(const ir::Kernel& kernel, ir::Pc read) {
   return std::nullopt;
 }
 
+/// The engine's message starts with the line and the thread, which a finding gives by itself.
+std::string cause_of(const exec::Fault& fault) {
+  constexpr std::string_view kEndOfThread = "): ";
+  const std::string message = fault.what();
+  const std::size_t end = message.find(kEndOfThread);
+  return end == std::string::npos ? message : message.substr(end + kEndOfThread.size());
+}
+
 results::Finding finding_of(const Scene& scene, const std::vector<Crowd>& crowds) {
   const auto location = [&](const Waiter& waiter, ir::Pc pc, std::string action) {
     return scene.location(pc, std::move(action), waiter.block, waiter.warp * kWarpSize + first_lane(waiter.lanes));
@@ -126,7 +134,7 @@ void report_fault(const Scene& scene, const exec::Fault& fault) {
       return;
   }
   scene.process.reporter.report(scene.key(kind, fault.pc), 1, [&] {
-    return scene.finding(fault.what(), {scene.location(fault.pc, "fault raised", fault.block, fault.thread)}, "");
+    return scene.finding(cause_of(fault), {scene.location(fault.pc, "fault raised", fault.block, fault.thread)}, "");
   });
 }
 

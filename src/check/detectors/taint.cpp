@@ -72,7 +72,9 @@ void WarpTaint::set(const events::Warp& warp, const ir::Operand& destination, un
 
 void WarpTaint::clear(const ir::Operand& destination, LaneMask lanes) {
   const auto found = holders_.find(holder_of(destination));
-  if (found != holders_.end() && (found->second.lanes &= ~lanes) == 0) holders_.erase(found);
+  if (found == holders_.end()) return;
+  found->second.lanes &= ~lanes;
+  if (found->second.lanes == 0) holders_.erase(found);
 }
 
 Cause WarpTaint::used_at(Cause cause, const events::Site& site, unsigned lane) const {

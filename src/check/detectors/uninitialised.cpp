@@ -113,7 +113,9 @@ Cause UninitialisedDetector::cause_of(const events::Access& access, unsigned lan
 
 void UninitialisedDetector::read_unwritten(const events::Access& access, LaneMask lanes, const Target& target) {
   const ir::Instruction& instruction = scene_.instruction(access.site.pc);
-  const bool updates = access.kind == AccessKind::Atomic && instruction.operation != ir::Operation::Exch;
+  const bool may_initialise =
+      instruction.operation == ir::Operation::Exch || instruction.operation == ir::Operation::And;
+  const bool updates = access.kind == AccessKind::Atomic && !may_initialise;
   LaneMask void_lanes = 0;
   for (unsigned lane : EachLane(lanes)) {
     const ByteMask unwritten = unwritten_bytes(access, lane, target);

@@ -90,7 +90,15 @@ void ThreadOrder::sync_warp(const events::Warp& warp, LaneMask lanes) {
 
 void ThreadOrder::converge_warp(const events::Warp& warp, LaneMask lanes) {
   BlockOrder& block = state_of(*warp.block);
-  if ((warp.alive & ~lanes) == 0) block.warps[warp.index].convergence_time = ++block.now;
+  WarpOrder& state = block.warps[warp.index];
+  if ((warp.alive & ~lanes) == 0) state.convergence_time = ++block.now;
+  if (state.lanes.empty()) return;
+
+  // One lane acquires for its warp and tells the others by a shuffle, as cooperative groups do.
+  flush_arrivals();
+  Knowledge pooled;
+  for (unsigned lane : EachLane(lanes)) pool_reads(pooled, state.lanes[lane]);
+  for (unsigned lane : EachLane(lanes)) pool_reads(state.lanes[lane], pooled);
 }
 
 void ThreadOrder::arrive_at_barrier(const events::Site& site, unsigned barrier, bool is_whole_block, bool waits) {
@@ -273,11 +281,15 @@ void ThreadOrder::add(Clock& into, const Clock& from) {
   into = join.result;
 }
 
-void ThreadOrder::pool(Knowledge& into, const Knowledge& from) {
+void ThreadOrder::pool_reads(Knowledge& into, const Knowledge& from) {
   add(into.acquired, from.acquired);
   add(into.read_near, from.read_near);
   add(into.read_far, from.read_far);
   add(into.read_far, from.polled);
+}
+
+void ThreadOrder::pool(Knowledge& into, const Knowledge& from) {
+  pool_reads(into, from);
   add(into.fenced_near, from.fenced_near);
   add(into.fenced_far, from.fenced_far);
 }

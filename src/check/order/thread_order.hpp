@@ -137,6 +137,7 @@ class ThreadOrder {
   Clock publish(const events::Site& site);
   void acquire(WarpOrder& warp, LaneMask lanes, const Clock& clock);
   void add(Clock& into, const Clock& from);
+  void pool_reads(Knowledge& into, const Knowledge& from);
   void pool(Knowledge& into, const Knowledge& from);
   void flush_arrivals();
 

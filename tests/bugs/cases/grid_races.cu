@@ -1,6 +1,7 @@
 // nvcc: -lineinfo -std=c++17 -arch=sm_90
 // Races between blocks, and the fences, scopes, barriers in memory and clusters that prevent them.
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cuda_pipeline.h>
 
 #include <cuda/atomic>
@@ -327,6 +328,18 @@ __global__ void relay(int* data, int* flags, int* out) {
 IDIOM(order_passes_through_barriers_and_a_third_block) {
   Buffer<> data, flags, out;
   relay<<<3, 64>>>(data, flags, out);
+}
+
+__global__ void sum_wide_tiles(int* out) {
+  const auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+  out[threadIdx.x] = cg::reduce(tile, int(threadIdx.x), cg::plus<int>());
+  tile.sync();
+  out[256 + threadIdx.x] = out[threadIdx.x ^ 63];
+}
+
+IDIOM(tile_of_several_warps) {
+  Buffer<> out;
+  sum_wide_tiles<<<1, 256>>>(out);
 }
 
 __global__ void copy_in_bulk(const int* in, int* out) {
