@@ -77,13 +77,14 @@ Liveness::Liveness(const Code& code) : starts_{0}, intervals_(code.files.size())
     };
     std::uint32_t position = starts_[block + 1];
     for (const ValueId value : live_out[block]) live_until(value, position);
-    for (auto node = code.blocks[block].nodes.rbegin(); node != code.blocks[block].nodes.rend(); ++node) {
+    while (position > start) {
       position -= 2;
-      for (const ValueId value : node->results) {
+      const Node& node = code.blocks[block].nodes[(position - start) / 2];
+      for (const ValueId value : node.results) {
         live_until(value, position + 2);
-        if (!node->guard || writes[value] == 1) intervals_[value].back().begin = position + 1;
+        if (!node.guard || writes[value] == 1) intervals_[value].back().begin = position + 1;
       }
-      node->each_read([&](ValueId value) { live_until(value, position + 1); });
+      node.each_read([&](ValueId value) { live_until(value, position + 1); });
     }
   }
 

@@ -1,7 +1,6 @@
 """`warpsim calibrate`, from the records of real cards."""
 
 import ctypes.util
-import tomllib
 import unittest
 
 from harness import ROOT, TestCase, warpsim
@@ -13,11 +12,8 @@ class Calibrate(TestCase):
     def numbers_of(self, card):
         process = warpsim("gpus", "--toml", card)
         self.assertEqual(process.returncode, 0, process.stderr)
-        return {
-            name: table
-            for name, table in tomllib.loads(process.stdout).items()
-            if name not in ("name", "summary", "accuracy")
-        }
+        described = ("name", "summary", "mean_error_percent", "measured_against")
+        return [line for line in process.stdout.splitlines() if not line.startswith(described)]
 
     def edited(self, old, new):
         record = self.scratch / "record.tsv"

@@ -83,16 +83,16 @@ def summary(results: list[Result]) -> str:
         worst = max(abs(result.error) for result in members)
         instructions = statistics.mean(100 * abs(result.instruction_ratio - 1) for result in members)
         sectors = sum(result.same_sectors for result in members)
-        lines.append(
-            f"| {group} | {len(members)} | {mean_error(members):.1f}% | {worst:.0f}% | {instructions:.1f}% | {sectors} |"
-        )
+        errors = f"{mean_error(members):.1f}% | {worst:.0f}% | {instructions:.1f}%"
+        lines.append(f"| {group} | {len(members)} | {errors} | {sectors} |")
     return "\n".join(lines)
 
 
 def table(results: list[Result]) -> str:
     lines = ["| Kernel | Set | Real cycles | Simulated | Error | Instructions over real |", "|---|---|--:|--:|--:|--:|"]
     lines += [
-        f"| `{each.kernel}` | {each.group} | {each.real_cycles} | {each.cycles} | {each.error:+.1f}% | {each.instruction_ratio:.2f} |"
+        f"| `{each.kernel}` | {each.group} | {each.real_cycles} | {each.cycles} | {each.error:+.1f}% "
+        f"| {each.instruction_ratio:.2f} |"
         for each in results
     ]
     return "\n".join(lines)

@@ -22,9 +22,28 @@ bool is_movable(const Node& node, const Uses& uses) {
          std::ranges::all_of(node.results, is_stable);
 }
 
+/// The values that a loop wrote at first, and whether it still does.
+using Written = std::map<ValueId, bool>;
+
+/// How many more registers the loop needs if the node leaves it; nothing if it cannot leave.
+std::optional<std::int64_t> cost_of_hoisting(const Node& node, const Code& code, const Uses& uses,
+                                             const Written& written) {
+  if (!is_movable(node, uses) || node.kind == OperationClass::Uniform) return std::nullopt;
+  const auto is_general = [&](ValueId value) { return code.files[value] == File::General; };
+  bool varies = false;
+  std::int64_t growth = std::ranges::count_if(node.results, is_general);
+  node.each_read([&](ValueId value) {
+    const auto found = written.find(value);
+    if (found == written.end()) return;
+    varies = varies || found->second;
+    growth -= uses.reads(value) == 1 && is_general(value) ? 1 : 0;
+  });
+  return varies ? std::nullopt : std::optional(growth);
+}
+
 void hoist_from_loop(Code& code, ir::BlockId header, const Uses& uses, std::int64_t room) {
   const ir::BlockId end = code.kernel.blocks[header].loop_end;
-  std::map<ValueId, bool> written;  // in the loop: whether it still is
+  Written written;
   for (ir::BlockId block = header; block < end; ++block) {
     for (const Node& node : code.blocks[block].nodes) {
       for (const ValueId value : node.results) written[value] = true;
@@ -33,18 +52,9 @@ void hoist_from_loop(Code& code, ir::BlockId header, const Uses& uses, std::int6
   for (ir::BlockId block = header; block < end; ++block) {
     if (code.kernel.blocks[block].loop_header != header) continue;
     for (Node& node : code.blocks[block].nodes) {
-      if (!is_movable(node, uses) || node.kind == OperationClass::Uniform) continue;
-      bool varies = false;
-      std::int64_t growth =
-          std::ranges::count_if(node.results, [&](ValueId value) { return code.files[value] == File::General; });
-      node.each_read([&](ValueId value) {
-        const auto found = written.find(value);
-        if (found == written.end()) return;
-        varies = varies || found->second;
-        growth -= uses.reads(value) == 1 && code.files[value] == File::General ? 1 : 0;
-      });
-      if (varies || growth > room) continue;
-      room -= growth;
+      const std::optional<std::int64_t> growth = cost_of_hoisting(node, code, uses, written);
+      if (!growth || *growth > room) continue;
+      room -= *growth;
       for (const ValueId value : node.results) written[value] = false;
       code.blocks[code.kernel.blocks[header].dominator].append(node);
       node.erased = true;
