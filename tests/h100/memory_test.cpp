@@ -26,6 +26,7 @@ class Memory {
   std::int64_t access(AccessKind kind, std::uint32_t sm, std::uint64_t offset, std::uint32_t sectors = 1,
                       std::uint32_t words = 8) {
     std::vector<Transaction> transactions;
+    transactions.reserve(sectors);
     for (std::uint32_t sector = 0; sector < sectors; ++sector)
       transactions.push_back({kBase + offset + sector * kSectorBytes, kSectorBytes});
     const Cycles over = memory_.access(

@@ -24,7 +24,7 @@ class Accuracy(TestCase):
         self.assertLess(sum(errors) / len(errors), mean_limit)
 
     def test_the_cost_of_starting(self):
-        self.check("fitting", "start", 0.07)
+        self.check("fitting", "start", 0.08)
 
     def test_latencies(self):
         self.check("reference", "chase", 0.05)

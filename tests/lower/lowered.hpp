@@ -46,6 +46,7 @@ inline std::string mnemonics(const Kernel& kernel) {
   std::vector<std::string> blocks;
   for (const Block& block : kernel.blocks) {
     std::vector<std::string_view> names;
+    names.reserve(block.operations.size());
     for (const Operation& operation : block.operations) names.push_back(operation.mnemonic);
     blocks.push_back(fmt::format("{}", fmt::join(names, " ")));
   }
