@@ -192,6 +192,7 @@ class Path {
 Turn run_path(Warp& warp, Allowance allowance, bool fresh, std::uint32_t& length) {
   const Path path(warp);
   const Step* step = &warp.code->steps[warp.current.pc];
+  const ir::Pc last_pc = allowance.last_pc_from(step->pc);
   const auto stop_at = [&](ir::Pc pc) {
     length = path.tell(pc);
     warp.current.pc = pc;
@@ -215,7 +216,7 @@ Turn run_path(Warp& warp, Allowance allowance, bool fresh, std::uint32_t& length
       if (warp.observer != nullptr) warp.observer->on_warp_sync({&site, 1});
     }
     if (lanes != 0) step->run(*step, warp, lanes);
-    if (step->ends_block || step->pc + 1 == warp.meeting || (allowance.is_exact && --allowance.instructions == 0)) {
+    if (step->ends_block || step->pc + 1 == warp.meeting || step->pc == last_pc) {
       stop_at(step->pc + 1);
       return warp.current.pc < warp.meeting ? Turn::Continues : warp.choose();
     }

@@ -24,6 +24,8 @@ struct Allowance {
   std::uint32_t instructions = UINT32_MAX;  ///< Counted at the ends of basic blocks, unless `is_exact`.
   bool stops_before_timed = false;
   bool is_exact = false;  ///< So that another warp can come between a load and a store.
+
+  ir::Pc last_pc_from(ir::Pc pc) const { return is_exact ? pc + instructions - 1 : Warp::kNowhere; }
 };
 
 /// A turn for a warp that `can_run`, told to its observer if it has one.
