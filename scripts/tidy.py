@@ -44,7 +44,7 @@ def passes(file: Path, version: bytes) -> bool:
 
 
 def main() -> int:
-    # Clang cannot read GCC's precompiled headers, or all its options. Without the headers it also shows a missing #include.
+    # Clang cannot read GCC's precompiled headers, or all its options. Without them it shows a missing #include.
     commands = Path("build/compile_commands.json").read_text()
     commands = re.sub(r" -(Winvalid-pch|fpch-preprocess|fvect-cost-model=\w+|include \S+cmake_pch\S*)", "", commands)
     DATABASE.mkdir(exist_ok=True)

@@ -51,7 +51,8 @@ HostStack HostStack::here() {
 }
 
 results::HostTrace HostStack::trace(std::string title, std::string action) const {
-  static const std::string own_object = frame_at(reinterpret_cast<std::uint64_t>(&frame_at))->object;
+  // Not static: leaks are reported after static objects have been destroyed.
+  const std::string own_object = frame_at(reinterpret_cast<std::uint64_t>(&frame_at))->object;
   results::HostTrace trace{.title = std::move(title), .action = std::move(action)};
   for (const void* return_address : return_addresses_) {
     std::optional<results::HostFrame> call = frame_at(reinterpret_cast<std::uint64_t>(return_address) - 1);

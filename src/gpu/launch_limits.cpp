@@ -105,12 +105,13 @@ Verdict first_refusal(const Card& card, const LaunchNeeds& needs) {
 }
 
 const std::vector<Card>& cards_to_suggest() {
-  static const std::vector<Card> kCards = [] {
-    std::vector<Card> cards;
-    for (const std::string& name : built_in_card_names()) cards.push_back(load_card(name));
+  // Never destroyed: programs launch kernels from their own static destructors.
+  static const auto* const kCards = [] {
+    auto* cards = new std::vector<Card>;
+    for (const std::string& name : built_in_card_names()) cards->push_back(load_card(name));
     return cards;
   }();
-  return kCards;
+  return *kCards;
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ class Command(TestCase):
         self.assertEqual([place["kernel"] for place in race["locations"]], ["count(int*, int)"] * 2)
         self.assertGreater(race["count"], 100)
         self.assertEqual(leak["host_traces"][0]["frames"][-1]["function"], "main")
+        self.assertNotIn("warpsim::", process.stderr)
         self.assertIn("-lineinfo", process.stderr)
 
     def test_the_programs_own_failure_is_kept(self):
