@@ -47,9 +47,11 @@ def row(name: str, modes: list[str], build: Path, pocl: Path) -> tuple[float, li
     """PoCL's time, and each mode's."""
     arguments = [name, str(SIZES[name])]
     one_thread = {"OCL_ICD_VENDORS": f"{pocl}/etc/OpenCL/vendors", "POCL_CPU_MAX_CU_COUNT": "1"}
-    native, expected = measure([f"{build}/bench/opencl", *arguments, str(REPEATS)], one_thread)
-    times = []
+    native, times = math.inf, []
     for mode in modes:
+        # A shared machine's speed drifts, so PoCL runs beside each mode, and its best time counts for all.
+        seconds, expected = measure([f"{build}/bench/opencl", *arguments, "3"], one_thread)
+        native = min(native, seconds)
         options, repeats, environment = MODES[mode]
         command = [f"{build}/bin/warpsim", *options, f"{build}/bench/cuda", *arguments, str(repeats)]
         seconds, checksum = measure(command, environment)

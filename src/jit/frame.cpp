@@ -66,8 +66,8 @@ WarpLayout::WarpLayout(const exec::Warp& warp)
       block(distance(&warp, &warp.home)),
       windows(distance(warp.home, &warp.home->windows.all)) {}
 
-Frame::Frame(const exec::Code& of, const WarpLayout& layout, bool whole_warp)
-    : code(of), warp(layout), is_whole(whole_warp) {
+Frame::Frame(const exec::Code& of, const WarpLayout& layout, bool whole_warp, bool frugal)
+    : code(of), warp(layout), is_whole(whole_warp), is_frugal(frugal) {
   out.line("%registers = load ptr, ptr {}", field("%warp", warp.banks + exec::Slot::Registers * sizeof(void*)));
   out.line("%block_wide = load ptr, ptr {}", field("%warp", warp.banks + exec::Slot::BlockWide * sizeof(void*)));
   out.line("%block = load ptr, ptr {}", field("%warp", warp.block));
@@ -123,7 +123,7 @@ Value Frame::read_special(const ir::Operand& operand) {
 Value Frame::read(const ir::Operand& operand, unsigned bits, bool keeps_host_nans) {
   Value value;
   if (const std::optional<InputId> id = input_of(code, operand)) {
-    value = held.at(*id).value;
+    value = held.at(*id).value.names[0].empty() ? load(*id) : held.at(*id).value;
     if (!keeps_host_nans) value = out.settle(value);
   } else if (operand.kind == ir::OperandKind::Special) {
     value = read_special(operand);
@@ -188,8 +188,11 @@ Value Frame::load(InputId id) {
 }
 
 std::string Frame::load_as(InputId id, Shape shape) {
+  if (shape == kVarying) {
+    is_frugal ? leave_in_row(id) : void(load(id));
+    return "true";
+  }
   const Value whole = load(id);
-  if (shape == kVarying) return "true";
   const Home home = home_of(code, id);
   const auto lane_value = [&](const std::string& lane) {
     return out.let("load i{}, ptr {}", home.bits,
@@ -244,14 +247,19 @@ std::string Frame::any(const Value& predicate) {
   return out.let("icmp ne i32 {}, 0", out.let("and i32 {}, {}", set, lanes_));
 }
 
+void Frame::flush(ir::Pc at) {
+  for (const ir::RegisterId id : live_before(code, at)) store(id);
+}
+
 void Frame::leave(ir::Pc at, std::uint32_t flags) {
   const std::map<InputId, Held> before = held;
-  for (const ir::RegisterId id : live_before(code, at)) store(id);
+  flush(at);
   out.line("ret i32 {}", static_cast<std::int32_t>(at | flags));
   held = before;
 }
 
 void Frame::require(std::string_view condition) {
+  if (is_frugal) flush(pc);
   const std::string holds = out.fresh("holds");
   const std::string fails = out.fresh("fails");
   out.line("br i1 {}, label %{}, label %{}, !prof !0\n{}:", condition, holds, fails, fails);

@@ -52,7 +52,7 @@ class Frame {
   };
 
   /// Writes the start of the function.
-  Frame(const exec::Code& of, const WarpLayout& layout, bool whole_warp);
+  Frame(const exec::Code& of, const WarpLayout& layout, bool whole_warp, bool frugal);
 
   /// With `keeps_host_nans`, for floating-point arithmetic. It is narrowed to `bits`, or widened with zeros.
   Value read(const ir::Operand& operand, unsigned bits, bool keeps_host_nans = false);
@@ -66,6 +66,10 @@ class Frame {
   /// The same, in a shape. Returns the condition under which the row really has it.
   std::string load_as(InputId id, Shape shape);
   void store(InputId id);
+  /// The value is a vector that its row holds, and is loaded when it is next read.
+  void leave_in_row(InputId id) { held[id] = {varying(home_of(code, id).bits, "")}; }
+  /// Stores what is dirty and alive at `at`.
+  void flush(ir::Pc at);
 
   /// The condition under which any active lane has the predicate.
   std::string any(const Value& predicate);
@@ -81,6 +85,9 @@ class Frame {
   const exec::Code& code;
   const WarpLayout& warp;
   const bool is_whole;
+  /// A long region stores as it goes, and holds no vector across a call or a branch. Otherwise its exits and spills
+  /// would grow with the square of its length.
+  const bool is_frugal;
   Builder out;
   std::map<InputId, Held> held;
   ir::Pc pc = 0;

@@ -25,7 +25,8 @@ constexpr std::size_t kBudget = 20'000;
 
 /// A pc at which groups start to run.
 struct Site {
-  Site(const exec::Code& code, ir::Pc pc) : region(code, pc), observations(region.inputs().size()) {}
+  Site(const exec::Code& code, const exec::Group& group)
+      : region(code, group.pc, group.lanes == kAllLanes), observations(region.inputs().size()) {}
 
   Region region;
   std::vector<Observation> observations;
@@ -51,7 +52,7 @@ class Jit final : public exec::Accelerator {
     if (!lock && policy_ == Policy::WhenHot) return;  // one sample is as good as another
     if (!lock) lock.lock();
     const std::size_t index = index_of(warp.current.pc, warp.current.lanes);
-    Site& site = sites_.try_emplace(index, code_, warp.current.pc).first->second;
+    Site& site = sites_.try_emplace(index, code_, warp.current).first->second;
     if (site.region.size() == 0) return;
     for (std::size_t n = 0; n < site.observations.size(); ++n) {
       const Home home = home_of(code_, site.region.inputs()[n]);
@@ -64,7 +65,7 @@ class Jit final : public exec::Accelerator {
     if (site.compiled_for == shapes) return;
     ++site.versions;
     spent_ += site.region.size();
-    std::string body = site.region.emit(WarpLayout(warp), warp.current.lanes == kAllLanes, shapes);
+    std::string body = site.region.emit(WarpLayout(warp), shapes);
     site.compiled_for = std::move(shapes);
     if (policy_ == Policy::Always) {
       entries[index].store(compile(body, code_.level), std::memory_order_release);

@@ -14,7 +14,10 @@ using exec::Accelerator;
 using exec::Control;
 
 /// Compiling takes more than linear time, and a region's end costs only some stores and loads.
+/// A part of a warp seldom goes far before it meets the rest.
 constexpr std::size_t kMostInstructions = 400;
+constexpr std::size_t kMostForPartOfAWarp = 100;
+constexpr std::size_t kFrugalAbove = 80;
 
 /// Whether the instruction always leads to the next, and needs nothing of the interpreter but its routine.
 bool is_straight(const exec::Code& code, ir::Pc pc) {
@@ -70,6 +73,7 @@ class Draft {
   std::pair<std::string, std::vector<std::string>> carriers(ir::Pc stretch, InputId id, Shape shape) {
     const std::string type = Types{shape == kVarying}.integer(home_of(frame_.code, id).bits);
     std::vector<std::string> names;
+    if (shape == kVarying && frame_.is_frugal) return {type, names};
     for (unsigned n = 0; n < (shape.kind == Shape::Affine ? 2 : 1); ++n) {
       variables_[names.emplace_back(fmt::format("%at{}.r{}.{}", stretch, id, n))] = type;
     }
@@ -79,6 +83,8 @@ class Draft {
   void go_to(ir::Pc target) {
     if (!stretches_.contains(target)) return frame_.leave(target, Accelerator::kAgain);
     if (!arrivals_.contains(target)) stands_ = false;
+    const std::map<InputId, Frame::Held> before = frame_.held;  // the other way out of a branch starts from these
+    if (frame_.is_frugal) frame_.flush(target);
     std::map<InputId, Arrival>& arrivals = arrivals_[target];
     for (const ir::RegisterId id : live_before(frame_.code, target)) {
       const auto held = frame_.held.find(id);
@@ -89,10 +95,12 @@ class Draft {
       stands_ &= std::exchange(arrival, joined) == joined;
 
       const auto [type, names] = carriers(target, id, arrival.shape);
+      if (names.empty()) continue;
       const Value carried = out_.reshape(value, arrival.shape);
       for (unsigned n = 0; n < names.size(); ++n) out_.line("store {} {}, ptr {}", type, carried.names[n], names[n]);
     }
     out_.line("br label %at{}", target);
+    frame_.held = before;
   }
 
   void write_stretch(ir::Pc first, ir::Pc end) {
@@ -100,6 +108,10 @@ class Draft {
     frame_.held = thread_rows_;
     for (const auto& [id, arrival] : arrivals_.at(first)) {
       auto [type, names] = carriers(first, id, arrival.shape);
+      if (names.empty()) {
+        frame_.leave_in_row(id);
+        continue;
+      }
       for (std::string& name : names) name = out_.let("load {}, ptr {}", type, name);
       frame_.held[id] = {{arrival.shape, home_of(frame_.code, id).bits, {names.front(), names.back()}},
                          arrival.is_dirty};
@@ -131,6 +143,12 @@ class Draft {
     };
     std::ranges::for_each(instruction.sources, store);
     if (instruction.guard) for_each_operand(instruction, store);
+    if (frame_.is_frugal) {
+      frame_.flush(frame_.pc);
+      for (const auto& [id, held] : frame_.held) {
+        if (held.value.shape == kVarying && !held.is_dirty) frame_.leave_in_row(id);
+      }
+    }
 
     const std::string outcome = out_.let("call i32 %execute(ptr %warp, i32 {})", frame_.pc);
     const std::string went_on = out_.fresh("executed");
@@ -140,7 +158,7 @@ class Draft {
       frame_.require(out_.let("icmp eq i32 {}, {}", outcome, static_cast<int>(exec::Executed::Yes)));
     }
     for (const ir::Operand& result : instruction.destinations) {
-      if (const std::optional<InputId> id = input_of(frame_.code, result)) frame_.load(*id);
+      if (const std::optional<InputId> id = input_of(frame_.code, result)) frame_.load_as(*id, kVarying);
     }
   }
 
@@ -182,9 +200,11 @@ class Draft {
 
 }  // namespace
 
-Region::Region(const exec::Code& code, ir::Pc entry) : code_(code), entry_(entry) {
+Region::Region(const exec::Code& code, ir::Pc entry, bool whole_warp)
+    : code_(code), entry_(entry), is_whole_(whole_warp) {
+  const std::size_t most = whole_warp ? kMostInstructions : kMostForPartOfAWarp;
   std::set<InputId> touched;
-  for (std::set<ir::Pc> reached{entry}; !reached.empty() && size_ < kMostInstructions;) {
+  for (std::set<ir::Pc> reached{entry}; !reached.empty() && size_ < most;) {
     const ir::Pc first = reached.extract(reached.begin()).value();
     if (stretches_.contains(first)) continue;
     ir::Pc pc = first;
@@ -198,7 +218,7 @@ Region::Region(const exec::Code& code, ir::Pc entry) : code_(code), entry_(entry
       for_each_operand(instruction, [&](const ir::Operand& operand) {
         if (const std::optional<InputId> id = input_of(code, operand)) touched.insert(*id);
       });
-      goes_on = ++size_ < kMostInstructions && !step.ends_block;
+      goes_on = ++size_ < most && !step.ends_block;
       if (step.control == Control::Branch) reached.insert(step.mode<exec::Jump>().target);
       if (step.ends_block && !(ir::ends_block(instruction.opcode) && !instruction.guard)) reached.insert(pc + 1);
     }
@@ -210,9 +230,9 @@ Region::Region(const exec::Code& code, ir::Pc entry) : code_(code), entry_(entry
                        [&](InputId id) { return id >= code.registers.size() || std::ranges::binary_search(live, id); });
 }
 
-std::string Region::emit(const WarpLayout& layout, bool whole_warp, const std::vector<Shape>& shapes) const {
+std::string Region::emit(const WarpLayout& layout, const std::vector<Shape>& shapes) const {
   for (Arrivals arrivals;;) {
-    Frame frame(code_, layout, whole_warp);
+    Frame frame(code_, layout, is_whole_, size_ > kFrugalAbove);
     std::string fits = "true";
     for (std::size_t n = 0; n < inputs_.size(); ++n)
       fits = frame.out.let("and i1 {}, {}", fits, frame.load_as(inputs_[n], shapes[n]));

@@ -11,7 +11,7 @@ namespace warpsim::jit {
 /// The code that a group can reach from one pc with nothing but branches, up to a size that compiles quickly.
 class Region {
  public:
-  Region(const exec::Code& code, ir::Pc entry);
+  Region(const exec::Code& code, ir::Pc entry, bool whole_warp);
 
   /// In instructions. If there are none, the region is not worth entering.
   std::size_t size() const { return size_; }
@@ -20,11 +20,12 @@ class Region {
   const std::vector<InputId>& inputs() const { return inputs_; }
 
   /// The body of an exec::Accelerator::Entry in LLVM's assembly language, for inputs of these shapes.
-  std::string emit(const WarpLayout& layout, bool whole_warp, const std::vector<Shape>& shapes) const;
+  std::string emit(const WarpLayout& layout, const std::vector<Shape>& shapes) const;
 
  private:
   const exec::Code& code_;
   ir::Pc entry_;
+  bool is_whole_;
   std::map<ir::Pc, ir::Pc> stretches_;  ///< From the first pc of each straight stretch to its end.
   std::size_t size_ = 0;
   std::vector<InputId> inputs_;

@@ -26,7 +26,7 @@ class RandomKernel {
           "cvt.f64.f32 %fd{0}, %f{0}; setp.lt.u32 %p{0}, %r{0}, 20;\n",
           n, pick({"%r0", "%r1", "%tid.x", "%tid.y", "%ctaid.x", "%laneid", "7"}), 4 * n);
     }
-    statements(0, 30);
+    statements(0, seed % 2 == 0 ? 30 : 8);
     for (unsigned n = 0; n < kRegisters; ++n) {
       text_ += fmt::format(
           "st.global.u64 [%d3+{1}], %d{0}; st.global.f64 [%d3+{2}], %fd{0}; st.global.u32 [%d3+{3}], %r{0};"
