@@ -1,6 +1,7 @@
 #include "jit/jit.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <map>
 #include <mutex>
@@ -22,6 +23,10 @@ constexpr std::uint64_t kEntryCost = 8;
 constexpr unsigned kMostGuesses = 3;
 /// The most instructions of one kernel that are compiled in the background.
 constexpr std::size_t kBudget = 20'000;
+
+/// Loading LLVM delays a program by some 10 ms, which one that ends sooner than this would notice.
+constexpr std::chrono::milliseconds kShortProgram{120};
+const std::chrono::steady_clock::time_point kLoaded = std::chrono::steady_clock::now();
 
 /// A pc at which groups start to run.
 struct Site {
@@ -48,6 +53,7 @@ class Jit final : public exec::Accelerator {
   }
 
   void sample(const exec::Warp& warp) override {
+    if (policy_ == Policy::WhenHot && std::chrono::steady_clock::now() - kLoaded < kShortProgram) return;
     std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock && policy_ == Policy::WhenHot) return;  // one sample is as good as another
     if (!lock) lock.lock();
@@ -65,17 +71,19 @@ class Jit final : public exec::Accelerator {
     if (site.compiled_for == shapes) return;
     ++site.versions;
     spent_ += site.region.size();
-    std::string body = site.region.emit(WarpLayout(warp), shapes);
-    site.compiled_for = std::move(shapes);
+    site.compiled_for = shapes;
+    Emit emit = [&region = site.region, layout = WarpLayout(warp), shapes] { return region.emit(layout, shapes); };
     if (policy_ == Policy::Always) {
-      entries[index].store(compile(body, code_.level), std::memory_order_release);
+      entries[index].store(compile(emit(), code_.level), std::memory_order_release);
     } else {
-      compile_later(index, std::move(body));
+      compile_later(index, std::move(emit));
     }
   }
 
  private:
-  /// How the background reaches the entries, for as long as there are any.
+  using Emit = std::function<std::string()>;
+
+  /// How the background reaches the regions and their entries, for as long as there are any.
   struct Owner {
     std::mutex mutex;
     std::vector<std::atomic<Entry>>* entries;
@@ -88,11 +96,15 @@ class Jit final : public exec::Accelerator {
     return true;
   }
 
-  void compile_later(std::size_t index, std::string text) const {
-    in_background([owner = owner_, index, body = std::move(text), level = code_.level] {
+  void compile_later(std::size_t index, Emit emit) const {
+    in_background([owner = owner_, index, emit = std::move(emit), level = code_.level] {
       try {
+        std::unique_lock lock(owner->mutex);
+        if (owner->entries == nullptr) return;
+        const std::string body = emit();
+        lock.unlock();
         const Entry entry = compile(body, level);
-        const std::lock_guard lock(owner->mutex);
+        lock.lock();
         if (owner->entries != nullptr) (*owner->entries)[index].store(entry, std::memory_order_release);
       } catch (const std::exception& error) {
         static std::once_flag told;

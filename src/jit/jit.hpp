@@ -19,7 +19,7 @@ enum class Policy : bool {
   Always,   ///< Before a region first runs. If that fails, the launch does, with an Error.
 };
 
-/// For `RunOptions::accelerator`, in all launches of the program. The program must outlive those.
+/// For `RunOptions::accelerator`, in all launches of the program. The program must outlive it.
 std::unique_ptr<exec::Accelerator> accelerator_for(const exec::Program& program, Policy policy);
 
 }  // namespace warpsim::jit

@@ -24,6 +24,10 @@ using testing::Rig;
 
 enum class Engine : bool { Interpreter, Jit };
 
+bool has_code(const exec::Accelerator& accelerator) {
+  return std::ranges::any_of(accelerator.entries, [](const auto& entry) { return entry != nullptr; });
+}
+
 class Jit : public ::testing::Test {
  protected:
   static void SetUpTestSuite() {
@@ -43,8 +47,7 @@ class Jit : public ::testing::Test {
     if (engine == Engine::Jit) rig.options.accelerator = accelerator.get();
     try {
       std::vector<std::uint32_t> words = rig.run(Rig::kWords);
-      EXPECT_EQ(std::ranges::any_of(accelerator->entries, [](const auto& entry) { return entry != nullptr; }),
-                engine == Engine::Jit);
+      EXPECT_EQ(has_code(*accelerator), engine == Engine::Jit);
       return words;
     } catch (const exec::Fault& fault) {
       return fault.what();
@@ -86,6 +89,17 @@ TEST_F(Jit, AnIndexThatWrapsRoundIsWidenedLaneByLane) {
   constexpr std::string_view kBody =
       "sub.u32 %r2, %r0, 3; cvt.u64.u32 %d2, %r2; mad.wide.u32 %d3, %r1, 8, %d0; st.global.u64 [%d3], %d2;";
   EXPECT_EQ(outcome(kBody, {64}, Engine::Jit), outcome(kBody, {64}, Engine::Interpreter));
+}
+
+TEST_F(Jit, AHotLoopIsCompiledInTheBackgroundAndItsResultStays) {
+  Rig rig(R"(mov.u32 %r2, 0; mov.u32 %r3, 0;
+       LOOP: add.u32 %r2, %r2, %r0; add.u32 %r3, %r3, 1; setp.lt.u32 %p0, %r3, 1000; @%p0 bra LOOP;
+             st.global.u32 [%d1], %r2;)");
+  const std::unique_ptr<exec::Accelerator> accelerator = accelerator_for(*rig.launch.program, Policy::WhenHot);
+  rig.options.accelerator = accelerator.get();
+  const auto expected = testing::tabulate(32, [](unsigned n) { return 1000 * n; });
+  while (!has_code(*accelerator)) ASSERT_EQ(rig.run(), expected);
+  EXPECT_EQ(rig.run(), expected);
 }
 
 TEST(DiskCache, ADamagedEntryOrAnotherKeysIsAbsent) {
