@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <random>
 #include <sstream>
 
 #include "base/error.hpp"
@@ -26,11 +27,15 @@ std::string read_file(const fs::path& path) {
 void write_file(const fs::path& path, std::string_view content) {
   // A pipe or a device cannot be replaced, and a link should still lead where it led.
   std::error_code error;
-  const bool in_place = fs::is_other(path, error);
-  const fs::path target = fs::is_regular_file(path, error) ? fs::canonical(path) : path;
-  const fs::path draft = in_place ? path : target.parent_path() / fmt::format(".warpsim-{}.part", gettid());
+  const fs::file_status before = fs::status(path, error);
+  const bool in_place = fs::is_other(before);
+  const fs::path target = fs::is_regular_file(before) ? fs::canonical(path) : path;
+  // A thread's number alone is not unique among the machines or containers that share a folder.
+  const std::string draft_name = fmt::format(".warpsim-{}-{:x}.part", gettid(), std::random_device()());
+  const fs::path draft = in_place ? path : target.parent_path() / draft_name;
 
   std::ofstream file(draft, std::ios::binary);
+  if (file && fs::is_regular_file(before)) fs::permissions(draft, before.permissions(), error);
   file << content;
   file.close();
   if (file && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) return;

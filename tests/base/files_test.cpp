@@ -20,6 +20,15 @@ TEST(Files, WritingReplacesTheContentAndLeavesNoDraft) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
+TEST(Files, APrivateFileStaysPrivate) {
+  using std::filesystem::perms;
+  const ScratchFolder folder;
+  write_file(folder / "report", "old");
+  permissions(folder / "report", perms::owner_read | perms::owner_write);
+  write_file(folder / "report", "new");
+  EXPECT_EQ(status(folder / "report").permissions(), perms::owner_read | perms::owner_write);
+}
+
 TEST(Files, WritingFollowsALink) {
   const ScratchFolder folder;
   write_file(folder / "report", "old");
