@@ -36,7 +36,13 @@ bool Accesses::emit(const ir::Instruction& instruction) {
   if (!is_consecutive && !(loads && base.shape.is_flat())) return false;
 
   Pointers pointers = check(instruction, base).pointers;
-  for (std::string& pointer : pointers) pointer = frame_.field(pointer, mode.offset);
+  for (std::string& pointer : pointers) {
+    pointer = frame_.field(pointer, mode.offset);
+    if (frame_.is_parted()) {  // with no lanes nothing was checked, and the warp itself is safe to read
+      const std::string is_idle = frame_.out.let("icmp eq i32 {}, 0", frame_.active.bits);
+      pointer = frame_.out.let("select i1 {}, ptr %warp, ptr {}", is_idle, pointer);
+    }
+  }
   if (!is_consecutive) {
     load_flat(instruction, pointers, base.shape);
   } else if (loads) {
@@ -99,7 +105,7 @@ const Accesses::Checked& Accesses::check(const ir::Instruction& instruction, con
   }
 
   for (unsigned n = 0; n < 2; ++n) {
-    const Frame::Half half = base.shape.kind == Shape::Uniform ? Frame::Half() : frame_.halves[n];
+    const Frame::Half half = base.shape.kind == Shape::Uniform ? Frame::Half() : frame_.active.halves[n];
     const std::string to_first =
         out.let("add i64 {}, {}", lowest, out.let("mul i64 {}, {}", half.first, base.shape.stride));
     const std::string address =
@@ -123,7 +129,7 @@ const Accesses::Checked& Accesses::check(const ir::Instruction& instruction, con
   // An idle half goes where the other does, which is safe to read and quick to leave alone.
   const Pointers own = checked.pointers;
   for (unsigned n = 0; n < 2; ++n) {
-    checked.pointers[n] = out.let("select i1 {}, ptr {}, ptr {}", frame_.halves[n].is_idle, own[1 - n], own[n]);
+    checked.pointers[n] = out.let("select i1 {}, ptr {}, ptr {}", frame_.active.halves[n].is_idle, own[1 - n], own[n]);
   }
   return checked_.emplace_back(std::move(checked));
 }
@@ -141,7 +147,7 @@ void Accesses::load_flat(const ir::Instruction& instruction, const Pointers& poi
 
 /// The mask of a half-warp, with each lane's bit `count` times over.
 std::string Accesses::mask_of(unsigned half, unsigned count) {
-  return frame_.out.let("shufflevector <32 x i1> {}, <32 x i1> poison, {}", frame_.mask,
+  return frame_.out.let("shufflevector <32 x i1> {}, <32 x i1> poison, {}", frame_.active.mask,
                         vector_constant(16 * count, "i32", [&](unsigned n) { return 16 * half + n / count; }));
 }
 
@@ -152,7 +158,7 @@ void Accesses::load_consecutive(const ir::Instruction& instruction, const Pointe
   const std::string type = fmt::format("<{} x i{}>", 16 * count, bits);
   std::array<std::string, 2> halves;
   for (unsigned n = 0; n < 2; ++n) {
-    halves[n] = frame_.is_whole
+    halves[n] = frame_.active.is_whole
                     ? out.let("load {}, ptr {}, align 1", type, pointers[n])
                     : out.let("call {0} @llvm.masked.load(ptr {1}, i32 1, <{2} x i1> {3}, {0} zeroinitializer)", type,
                               pointers[n], 16 * count, mask_of(n, count));
@@ -188,7 +194,7 @@ void Accesses::store_consecutive(const ir::Instruction& instruction, const Point
         vector_constant(16 * count, "i32", [&](unsigned n) { return n % count * 32 + 16 * half + n / count; });
     const std::string data = out.let("shufflevector <{0} x i{1}> {2}, <{0} x i{1}> {3}, {4}", length, bits,
                                      rows.front(), rows.back(), order);
-    if (frame_.is_whole) {
+    if (frame_.active.is_whole) {
       out.line("store {} {}, ptr {}, align 1", type, data, pointers[half]);
     } else {
       out.line("call void @llvm.masked.store({} {}, ptr {}, i32 1, <{} x i1> {})", type, data, pointers[half],

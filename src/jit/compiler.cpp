@@ -32,7 +32,7 @@ const Plugin& load_plugin() {
 
 std::string module_of(const std::string& function, const std::string& body) {
   return fmt::format(
-      "define i32 @{}(ptr %warp, ptr %execute) nounwind \"min-legal-vector-width\"=\"512\" "
+      "define i32 @{}(ptr %warp, ptr %execute, ptr %part) nounwind \"min-legal-vector-width\"=\"512\" "
       "\"prefer-vector-width\"=\"512\" {{\n{}}}\n!0 = !{{!\"branch_weights\", i32 2000, i32 1}}\n",
       function, body);
 }

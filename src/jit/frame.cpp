@@ -67,23 +67,45 @@ WarpLayout::WarpLayout(const exec::Warp& warp)
       windows(distance(warp.home, &warp.home->windows.all)) {}
 
 Frame::Frame(const exec::Code& of, const WarpLayout& layout, bool whole_warp, bool frugal)
-    : code(of), warp(layout), is_whole(whole_warp), is_frugal(frugal) {
+    : code(of), warp(layout), is_frugal(frugal) {
   out.line("%registers = load ptr, ptr {}", field("%warp", warp.banks + exec::Slot::Registers * sizeof(void*)));
   out.line("%block_wide = load ptr, ptr {}", field("%warp", warp.banks + exec::Slot::BlockWide * sizeof(void*)));
   out.line("%block = load ptr, ptr {}", field("%warp", warp.block));
-  if (is_whole) return;
+  if (!whole_warp) active = group = lanes_of(out.let("load i32, ptr {}", field("%warp", warp.lanes)));
+}
 
-  lanes_ = out.let("load i32, ptr {}", field("%warp", warp.lanes));
-  mask = out.let("bitcast i32 {} to <32 x i1>", lanes_);
-  const std::string wide = out.let("zext i32 {} to i64", lanes_);
-  first_lane_ = out.let("call i64 @llvm.cttz(i64 {}, i1 true)", wide);
+Frame::Lanes Frame::lanes_of(const std::string& bits) {
+  const std::string wide = out.let("zext i32 {} to i64", bits);
+  Lanes lanes{false, bits, out.let("bitcast i32 {} to <32 x i1>", bits),
+              out.let("call i64 @llvm.cttz(i64 {}, i1 true)", wide)};
   for (unsigned n = 0; n < 2; ++n) {
-    const std::string active = out.let("and i64 {}, 65535", out.let("lshr i64 {}, {}", wide, 16 * n));
-    halves[n].is_idle = out.let("icmp eq i64 {}, 0", active);
-    const std::string some = out.let("select i1 {}, i64 1, i64 {}", halves[n].is_idle, active);
-    halves[n].first = out.let("call i64 @llvm.cttz(i64 {}, i1 true)", some);
-    halves[n].last = out.let("sub i64 63, {}", out.let("call i64 @llvm.ctlz(i64 {}, i1 true)", some));
+    Half& half = lanes.halves[n];
+    const std::string own = out.let("and i64 {}, 65535", out.let("lshr i64 {}, {}", wide, 16 * n));
+    half.is_idle = out.let("icmp eq i64 {}, 0", own);
+    const std::string some = out.let("select i1 {}, i64 1, i64 {}", half.is_idle, own);
+    half.first = out.let("call i64 @llvm.cttz(i64 {}, i1 true)", some);
+    half.last = out.let("sub i64 63, {}", out.let("call i64 @llvm.ctlz(i64 {}, i1 true)", some));
   }
+  return lanes;
+}
+
+void Frame::send_ahead(const Value& predicate, ir::Pc target) {
+  const std::string going =
+      out.let("and i32 {}, {}", active.bits, out.let("bitcast <32 x i1> {} to i32", out.spread(predicate)));
+  std::string& there = waiting_.try_emplace(target, "0").first->second;
+  there = out.let("or i32 {}, {}", there, going);
+  active = lanes_of(out.let("xor i32 {}, {}", active.bits, going));
+}
+
+void Frame::take_in_waiting_lanes() {
+  const auto here = waiting_.extract(pc);
+  if (here) active = is_parted() ? lanes_of(out.let("or i32 {}, {}", active.bits, here.mapped())) : group;
+}
+
+/// Whether a waiting lane may yet read the register.
+bool Frame::is_awaited(ir::RegisterId id) const {
+  return std::ranges::any_of(
+      waiting_, [&](const auto& lanes) { return code.liveness.is_live_in(code.kernel.block_of[lanes.first], id); });
 }
 
 std::string Frame::field(std::string_view object, std::ptrdiff_t offset) {
@@ -142,6 +164,13 @@ void Frame::write(const ir::Operand& operand, Value value, bool is_signed) {
   if (!operand.is_register()) return;
   const unsigned bits = home_of(code, operand.index).bits;
   if (bits != value.bits) value = resize(out.settle(value), bits, is_signed);
+  if (is_awaited(operand.index)) {
+    const auto before = held.find(operand.index);
+    const bool is_in_row = before == held.end() || before->second.value.names[0].empty();
+    const std::string old = out.spread(is_in_row ? load(operand.index) : out.settle(before->second.value));
+    value = varying(bits, out.let("select <32 x i1> {0}, <32 x i{1}> {2}, <32 x i{1}> {3}", active.mask, bits,
+                                  out.spread(out.settle(value)), old));
+  }
   held[operand.index] = {std::move(value), true};
 }
 
@@ -166,8 +195,8 @@ Value Frame::resize(const Value& value, unsigned bits, bool is_signed) {
       const std::string narrow = out.let("add i32 {}, {}", value.names[n], out.let("trunc i64 {} to i32", distance));
       return out.let("sub i64 {}, {}", convert({}, {narrow}), distance);
     };
-    result.names[n] = base_seen_from(halves[n].first);
-    const std::string agrees = out.let("icmp eq i64 {}, {}", result.names[n], base_seen_from(halves[n].last));
+    result.names[n] = base_seen_from(active.halves[n].first);
+    const std::string agrees = out.let("icmp eq i64 {}, {}", result.names[n], base_seen_from(active.halves[n].last));
     is_exact = out.let("and i1 {}, {}", is_exact, agrees);
   }
   if (bits == 64) require(is_exact);
@@ -201,12 +230,12 @@ std::string Frame::load_as(InputId id, Shape shape) {
 
   Value value{shape, home.bits};
   if (shape.kind == Shape::Uniform) {
-    value = uniform(home.bits, home.bits == 1 ? any(whole) : lane_value(first_lane_));
+    value = uniform(home.bits, home.bits == 1 ? any(whole) : lane_value(active.first));
   } else {
     for (unsigned n = 0; n < 2; ++n) {
       const Value distance =
-          resize(uniform(64, out.let("mul i64 {}, {}", halves[n].first, shape.stride)), home.bits, false);
-      const std::string first = lane_value(out.let("add i64 {}, {}", halves[n].first, 16 * n));
+          resize(uniform(64, out.let("mul i64 {}, {}", active.halves[n].first, shape.stride)), home.bits, false);
+      const std::string first = lane_value(out.let("add i64 {}, {}", active.halves[n].first, 16 * n));
       value.names[n] = out.let("sub i{} {}, {}", home.bits, first, distance.names[0]);
     }
   }
@@ -226,17 +255,17 @@ void Frame::store(InputId id) {
   if (bits == 1) {
     std::string set = value.shape == Shape() ? out.let("sext i1 {} to i32", value.names[0])
                                              : out.let("bitcast <32 x i1> {} to i32", value.names[0]);
-    if (!is_whole) {
+    if (!group.is_whole) {
       const std::string old = out.let("load i32, ptr {}", address);
-      set = out.let("xor i32 {}, {}", old, out.let("and i32 {}, {}", lanes_, out.let("xor i32 {}, {}", old, set)));
+      set = out.let("xor i32 {}, {}", old, out.let("and i32 {}, {}", group.bits, out.let("xor i32 {}, {}", old, set)));
     }
     return out.line("store i32 {}, ptr {}", set, address);
   }
   const unsigned stored = std::max(bits, 32U);
   std::string lanes = out.spread(resize(value, stored, false));
-  if (!is_whole) {  // a blend, since a masked store would hold up the next load of the row
+  if (!group.is_whole) {  // a blend, since a masked store would hold up the next load of the row
     const std::string old = out.let("load <32 x i{}>, ptr {}, align 64", stored, address);
-    lanes = out.let("select <32 x i1> {0}, <32 x i{1}> {2}, <32 x i{1}> {3}", mask, stored, lanes, old);
+    lanes = out.let("select <32 x i1> {0}, <32 x i{1}> {2}, <32 x i{1}> {3}", group.mask, stored, lanes, old);
   }
   out.line("store <32 x i{}> {}, ptr {}, align 64", stored, lanes, address);
 }
@@ -244,7 +273,7 @@ void Frame::store(InputId id) {
 std::string Frame::any(const Value& predicate) {
   if (predicate.shape == Shape()) return predicate.names[0];
   const std::string set = out.let("bitcast <32 x i1> {} to i32", predicate.names[0]);
-  return out.let("icmp ne i32 {}, 0", out.let("and i32 {}, {}", set, lanes_));
+  return out.let("icmp ne i32 {}, 0", out.let("and i32 {}, {}", set, active.bits));
 }
 
 void Frame::flush(ir::Pc at) {
@@ -254,11 +283,16 @@ void Frame::flush(ir::Pc at) {
 void Frame::leave(ir::Pc at, std::uint32_t flags) {
   const std::map<InputId, Held> before = held;
   flush(at);
+  for (const auto& [target, lanes] : waiting_) {
+    flush(target);
+    out.line("call void %part(ptr %warp, i32 {}, i32 {})", lanes, target);
+  }
   out.line("ret i32 {}", static_cast<std::int32_t>(at | flags));
   held = before;
 }
 
-void Frame::require(std::string_view condition) {
+void Frame::require(std::string condition) {
+  if (is_parted()) condition = out.let("or i1 {}, {}", condition, out.let("icmp eq i32 {}, 0", active.bits));
   if (is_frugal) flush(pc);
   const std::string holds = out.fresh("holds");
   const std::string fails = out.fresh("fails");

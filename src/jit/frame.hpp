@@ -51,6 +51,15 @@ class Frame {
     std::string is_idle = "false";
   };
 
+  /// Some lanes of the warp, in each form that the code needs.
+  struct Lanes {
+    bool is_whole = true;
+    std::string bits = "-1";
+    std::string mask = "splat (i1 true)";
+    std::string first = "0";
+    std::array<Half, 2> halves;
+  };
+
   /// Writes the start of the function.
   Frame(const exec::Code& of, const WarpLayout& layout, bool whole_warp, bool frugal);
 
@@ -74,17 +83,21 @@ class Frame {
   /// The condition under which any active lane has the predicate.
   std::string any(const Value& predicate);
 
-  /// Stores what is dirty and alive at `at`, and returns that to the interpreter.
+  /// The active lanes that have the predicate wait at `target`. Until none waits, the active lanes may be none at all.
+  void send_ahead(const Value& predicate, ir::Pc target);
+  void take_in_waiting_lanes();
+  bool is_parted() const { return !waiting_.empty(); }
+
+  /// Stores what is dirty and alive at `at`, and returns that to the interpreter. Waiting lanes become its groups.
   void leave(ir::Pc at, std::uint32_t flags = 0);
   /// Goes on only if the condition holds, and otherwise leaves before the current instruction.
-  void require(std::string_view condition);
+  void require(std::string condition);
 
   std::string field(std::string_view object, std::ptrdiff_t offset);
   std::string window_field(std::uint32_t window, std::size_t offset, std::string_view type);
 
   const exec::Code& code;
   const WarpLayout& warp;
-  const bool is_whole;
   /// A long region stores as it goes, and holds no vector across a call or a branch. Otherwise its exits and spills
   /// would grow with the square of its length.
   const bool is_frugal;
@@ -92,15 +105,16 @@ class Frame {
   std::map<InputId, Held> held;
   ir::Pc pc = 0;
 
-  std::string mask = "splat (i1 true)";  ///< As a vector.
-  std::array<Half, 2> halves;
+  Lanes group;  ///< Those that entered the region.
+  Lanes active;
 
  private:
   std::string row(exec::Slot slot);
   Value read_special(const ir::Operand& operand);
+  Lanes lanes_of(const std::string& bits);
+  bool is_awaited(ir::RegisterId id) const;
 
-  std::string lanes_ = "-1";
-  std::string first_lane_ = "0";
+  std::map<ir::Pc, std::string> waiting_;  ///< The lanes that a branch has sent to each pc.
 };
 
 /// The registers that the instruction at `pc`, or any after it, may read before they are written.

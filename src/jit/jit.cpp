@@ -37,7 +37,7 @@ struct Site {
   std::vector<Observation> observations;
   std::uint64_t samples = 0;
   unsigned versions = 0;
-  std::optional<std::vector<Shape>> compiled_for;
+  std::optional<Guess> compiled_for;
 };
 
 class Jit final : public exec::Accelerator {
@@ -66,13 +66,12 @@ class Jit final : public exec::Accelerator {
     }
     if (policy_ == Policy::WhenHot && !has_become_hot(site)) return;
 
-    std::vector<Shape> shapes(site.observations.size(), kVarying);
-    if (site.versions < kMostGuesses) std::ranges::transform(site.observations, shapes.begin(), &Observation::shape);
-    if (site.compiled_for == shapes) return;
+    const Guess guess = guess_for(site);
+    if (site.compiled_for == guess) return;
     ++site.versions;
     spent_ += site.region.size();
-    site.compiled_for = shapes;
-    Emit emit = [&region = site.region, layout = WarpLayout(warp), shapes] { return region.emit(layout, shapes); };
+    site.compiled_for = guess;
+    Emit emit = [&region = site.region, layout = WarpLayout(warp), guess] { return region.emit(layout, guess); };
     if (policy_ == Policy::Always) {
       entries[index].store(compile(emit(), code_.level), std::memory_order_release);
     } else {
@@ -94,6 +93,17 @@ class Jit final : public exec::Accelerator {
     if (site.samples < kFewestSamples || instructions < kInstructionsWorthCompiling || spent_ >= kBudget) return false;
     site.samples = 0;
     return true;
+  }
+
+  Guess guess_for(const Site& site) const {
+    Guess guess{std::vector(site.observations.size(), kVarying), site.region.branches_that_join()};
+    if (site.versions < kMostGuesses) {
+      std::ranges::transform(site.observations, guess.shapes.begin(), &Observation::shape);
+    }
+    // Lanes start to run just after a branch only if others have taken it.
+    const auto has_kept_together = [&](ir::Pc branch) { return !sites_.contains(index_of(branch + 1, 0)); };
+    if (policy_ == Policy::WhenHot) std::erase_if(guess.partings, has_kept_together);
+    return guess;
   }
 
   void compile_later(std::size_t index, Emit emit) const {

@@ -3,9 +3,9 @@
 // Compiles the stretches of a kernel that the interpreter finds itself in most often.
 //
 // A stretch, or region, starts wherever a group of lanes starts to run, and follows branches for as long as the
-// lanes agree. It ends at a barrier or a call. So its mask never changes, and it needs no blends. It is made for the
-// shapes that the registers were seen to have (see shape.hpp), and tests them on entry. Whatever it cannot do, or any
-// test that fails, hands the warp back to the interpreter, which is thus the only judge of faults and of progress.
+// lanes agree, or soon meet again. It ends at a barrier or a call. It is made for the shapes that the registers were
+// seen to have (see shape.hpp), and tests them on entry. Whatever it cannot do, or any test that fails, hands the warp
+// back to the interpreter, which is thus the only judge of faults and of progress.
 
 #include <memory>
 

@@ -7,10 +7,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <future>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "exec/fault.hpp"
+#include "jit/compiler.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/random_kernel.hpp"
 #include "support/rig.hpp"
@@ -33,6 +35,13 @@ class Jit : public ::testing::Test {
   static void SetUpTestSuite() {
     static const ScratchFolder cache;
     setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
+  }
+
+  /// A region may still be on its way into the cache, whose folder is about to be removed.
+  void TearDown() override {
+    const auto drained = std::make_shared<std::promise<void>>();
+    in_background([drained] { drained->set_value(); });
+    drained->get_future().wait();
   }
 
   /// All of memory afterwards, or the fault's message.
@@ -78,6 +87,7 @@ TEST_F(Jit, FaultsAndDeadlocksAreTheInterpreters) {
            "sub.u32 %r2, %r0, 1; mad.wide.u32 %d2, %r2, 4, 0; ld.global.u32 %r3, [%d2+4];",
            "mul.wide.u32 %d2, %r0, 4096; atom.global.add.u32 %r2, [%d2], 1;",
            "setp.lt.u32 %p0, %r0, 5; LOOP: @%p0 bra LOOP;",
+           "setp.lt.u32 %p0, %r0, 5; @%p0 bra END; ld.global.u32 %r2, [%d1+2]; END: st.global.u32 [%d1], %r2;",
        }) {
     const auto expected = outcome(body, {64}, Engine::Interpreter);
     EXPECT_EQ(expected.index(), 1) << body;
@@ -89,6 +99,28 @@ TEST_F(Jit, AnIndexThatWrapsRoundIsWidenedLaneByLane) {
   constexpr std::string_view kBody =
       "sub.u32 %r2, %r0, 3; cvt.u64.u32 %d2, %r2; mad.wide.u32 %d3, %r1, 8, %d0; st.global.u64 [%d3], %d2;";
   EXPECT_EQ(outcome(kBody, {64}, Engine::Jit), outcome(kBody, {64}, Engine::Interpreter));
+}
+
+TEST_F(Jit, LanesThatHavePartedAreHandedBackAsGroups) {
+  // The index wraps round among the lanes that take the inner branch, which compiled code leaves to the interpreter.
+  constexpr std::string_view kBody = R"(
+      mov.u64 %d2, 7; setp.gt.u32 %p0, %r0, 20; setp.eq.u32 %p1, %r0, 1; @%p0 bra OUTER;
+      add.u64 %d2, %d2, 1; @%p1 bra INNER;
+      sub.u32 %r2, %r0, 3; cvt.u64.u32 %d2, %r2;
+      INNER: add.u64 %d2, %d2, 100;
+      OUTER: activemask.b32 %r2; cvt.u64.u32 %d3, %r2; mad.lo.u64 %d2, %d2, 3, %d3;
+      mad.wide.u32 %d3, %r1, 8, %d0; st.global.u64 [%d3], %d2;)";
+  EXPECT_EQ(outcome(kBody, {64}, Engine::Jit), outcome(kBody, {64}, Engine::Interpreter));
+}
+
+TEST_F(Jit, AWayThatNoLaneTakesTouchesNoMemory) {
+  constexpr std::string_view kBody = R"(
+      mov.u64 %d2, 0; mov.u32 %r2, 1; setp.gt.u32 %p0, %r0, 20; setp.lt.u32 %p1, %r0, 25; @%p0 bra END;
+      @%p1 bra END; ld.global.u32 %r2, [%d2]; st.global.u32 [%d2], %r2;
+      END: st.global.u32 [%d1], %r2;)";
+  const auto expected = outcome(kBody, {64}, Engine::Interpreter);
+  EXPECT_EQ(expected.index(), 0);
+  EXPECT_EQ(outcome(kBody, {64}, Engine::Jit), expected);
 }
 
 TEST_F(Jit, AHotLoopIsCompiledInTheBackgroundAndItsResultStays) {

@@ -79,6 +79,9 @@ class RandomKernel {
       "st(.global|).(u32 [%d1+12288], $r|f32 [%d1+12288], $f|v4.u32 [%d2+8192], {$r, $r, $r, $r}|v2.u64 [%d2+8192], "
       "{$d, $d})",
       "ld.global.u32 $r, [%d1+12288]",
+      "and.b32 %r4, $r, 255; mad.wide.u32 %d4, %r4, 16, %d0; ld(.global|).(u32 $r|u64 $d|s32 $d|u8 $r|v2.f32 {%f10, "
+      "%f11}), [%d4+(0|8)]",
+      "and.b32 %r4, $r, 12; add.u32 %r4, %r4, %r3; (st.shared.u32 [%r4], $r|ld.shared.u32 $r, [%r4])",
       "st.shared.(v4.f32 [%r3], {$f, $f, $f, $f}|u32 [%r3+4], $r)",
       "ld.shared.(v2.u64 {%d10, %d11}, [%r3]|u32 $r, [%r3+4])",
       "activemask.b32 %r4; vote.sync.ballot.b32 $r, $p, %r4",
@@ -119,7 +122,11 @@ class RandomKernel {
       if (kind == 21 || kind == 22) {
         text_ += expand(fmt::format("@(!|)$p bra L{}", label));
         statements(depth + 1, 1 + below(6));
-        text_ += fmt::format("L{}: ", label);
+        if (kind == 22) {
+          text_ += fmt::format("bra E{0}; L{0}: ", label);
+          statements(depth + 1, 1 + below(3));
+        }
+        text_ += fmt::format("{}{}: ", kind == 22 ? 'E' : 'L', label);
       } else if (kind == 23) {
         const unsigned counter = 20 + depth;
         text_ += expand(fmt::format("and.b32 %r{}, $R, 3; L{}: mov.u32 %r5, 0", counter, label));

@@ -184,20 +184,17 @@ class Worker {
     }
     if (random_) std::ranges::shuffle(order_, *random_);
     for (;;) {
-      Round round = Round::Blocked;
-      bool needs_decision = random_.has_value();
+      RoundTally round;
       for (Warp* warp : order_) {
-        if (!warp->can_run()) continue;
-        const Allowance allowance =
-            random_ ? Allowance{.instructions = 1 + std::uint32_t((*random_)() % kLongestSeededTurn), .is_exact = true}
-                    : Allowance();
-        const Round part = round_after(run_observed(*warp, allowance));
-        round = std::max(round, part);
-        needs_decision |= part != Round::Moved;
+        if (warp->can_run()) round.add(run_observed(*warp, next_allowance()));
       }
-      if (cluster.finished()) return Round::Finished;
-      if (needs_decision || round == Round::Blocked) return round;
+      if (random_ || !round.all_moved(cluster)) return round.result(cluster);
     }
+  }
+
+  Allowance next_allowance() {
+    if (!random_) return {};
+    return {.instructions = 1 + std::uint32_t((*random_)() % kLongestSeededTurn), .is_exact = true};
   }
 
   void stall() {

@@ -109,7 +109,7 @@ void exit(Warp& warp, const Step& step) {
   for (;;) {
     const auto& entry = acceleration.accelerator->entries[Accelerator::index_of(warp.current.pc, warp.current.lanes)];
     const Accelerator::Entry code = entry.load(std::memory_order_acquire);
-    const std::uint32_t next = code != nullptr ? code(&warp, execute_step) : Accelerator::kRefused;
+    const std::uint32_t next = code != nullptr ? code(&warp, execute_step, part_lanes) : Accelerator::kRefused;
     if (next < Accelerator::kFaulted) [[likely]] {
       warp.current.pc = next;
       return;
@@ -225,9 +225,15 @@ Turn run_path(Warp& warp, Allowance allowance, bool fresh, std::uint32_t& length
 
 }  // namespace
 
-Executed execute_step(Warp* warp, ir::Pc pc) noexcept {
+void part_lanes(Warp* warp, LaneMask lanes, ir::Pc pc) noexcept {
+  if (lanes == 0) return;
+  warp->split(lanes, pc);
+  warp->meeting = std::min(warp->meeting, pc);
+}
+
+Executed execute_step(Warp* warp, ir::Pc pc, LaneMask active) noexcept {
   const Step& step = warp->code->steps[pc];
-  const LaneMask lanes = passing(*warp, step);
+  const LaneMask lanes = active & passing(*warp, step);
   if (lanes == 0) return Executed::Yes;
   if (step.control == Control::WarpSync && !has_met(*warp, step, lanes)) return Executed::AwaitsMembers;
   try {
@@ -242,18 +248,13 @@ Executed execute_step(Warp* warp, ir::Pc pc) noexcept {
 Round run_bare(Cluster& cluster, Acceleration& acceleration) {
   const Step* steps = cluster.blocks.front()->warps.front().code->steps.data();
   for (;;) {
-    Round round = Round::Blocked;
-    bool needs_decision = false;
+    RoundTally round;
     for (const std::unique_ptr<Block>& block : cluster.blocks) {
       for (Warp& warp : block->warps) {
-        if (!warp.can_run()) continue;
-        const Round part = round_after(take_turn(warp, steps, acceleration));
-        round = std::max(round, part);
-        needs_decision |= part != Round::Moved;
+        if (warp.can_run()) round.add(take_turn(warp, steps, acceleration));
       }
     }
-    if (cluster.finished()) return Round::Finished;
-    if (needs_decision || round == Round::Blocked) return std::min(round, Round::Tired);
+    if (!round.all_moved(cluster)) return round.result(cluster);
   }
 }
 

@@ -2,6 +2,7 @@
 
 // The two loops that give a warp a turn. They share what steps of control do, and differ in what they tell.
 
+#include <algorithm>
 #include <cstdint>
 
 #include "exec/simt/cluster.hpp"
@@ -31,10 +32,24 @@ struct Allowance {
 /// A turn for a warp that `can_run`, told to its observer if it has one.
 Turn run_observed(Warp& warp, Allowance allowance);
 
-/// What a warp's turn adds to its cluster's round.
-constexpr Round round_after(Turn turn) {
-  if (turn == Turn::Spinning) return Round::Spinning;
-  return turn == Turn::Tired ? Round::Tired : Round::Moved;
-}
+/// What the turns of one round add up to.
+class RoundTally {
+ public:
+  void add(Turn turn) {
+    Round part = turn == Turn::Tired ? Round::Tired : Round::Moved;
+    if (turn == Turn::Spinning) part = Round::Spinning;
+    best_ = std::max(best_, part);
+    worst_ = std::min(worst_, part);
+  }
+
+  Round result(const Cluster& cluster) const { return cluster.finished() ? Round::Finished : best_; }
+
+  /// Whether the next round can follow with no decision.
+  bool all_moved(const Cluster& cluster) const { return result(cluster) == Round::Moved && worst_ == Round::Moved; }
+
+ private:
+  Round best_ = Round::Blocked;
+  Round worst_ = Round::Moved;
+};
 
 }  // namespace warpsim::exec
