@@ -58,6 +58,18 @@ class Sweeps(TestCase):
         self.assertEqual((process.returncode, process.stdout.count("(failed)")), (1, 2))
         self.assertRegex(process.stderr, r"the point g80, 2 failed; see .*\.log")
 
+    def test_an_array_stays_within_slurms_default_size(self):
+        # A stand-in that runs the array's first member alone.
+        sbatch = self.scratch / "sbatch"
+        sbatch.write_text('#!/bin/bash\necho "$@" >words\nSLURM_ARRAY_TASK_ID=0 sh "${@: -1}"\n')
+        sbatch.chmod(0o755)
+        clocks = ",".join(map(str, range(1000, 2001)))
+        words = "sweep", "--slurm", "--json", "-", "--set", f"clock.shader_mhz={clocks}", CASES
+        process = warpsim(*words, cwd=self.scratch, env=os.environ | {"PATH": f"{self.scratch}:{os.environ['PATH']}"})
+        self.assertIn("--array=0-999", (self.scratch / "words").read_text().split())
+        finished = [point for point in json.loads(process.stdout)["points"] if point["status"] == "ok"]
+        self.assertEqual([point["settings"]["clock.shader_mhz"] for point in finished], [1000, 2000])
+
     def test_a_bad_grid_is_refused_before_anything_runs(self):
         for setting, word in ("chip.tpcs=2,0", "chip.tpcs"), ("chip.tpcs=2,,4", "empty"), ("chip.tpcs", "values"):
             self.assert_refused(["sweep", "--set", setting, CASES], word, cwd=self.scratch)

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <list>
 
@@ -17,6 +18,9 @@ namespace warpsim::cli {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// Slurm's default MaxArraySize allows one more.
+constexpr std::size_t kLargestArray = 1000;
 
 unsigned usable_cores() {
   cpu_set_t cores;
@@ -50,12 +54,17 @@ class RunningTask {
   throw Stopped({.signal = signal});
 }
 
-std::string batch_script(const std::vector<Task>& tasks) {
+/// The tasks are dealt to the members of the array in turn.
+std::string batch_script(const std::vector<Task>& tasks, std::size_t members) {
   std::string script = "#!/bin/sh\ncase $SLURM_ARRAY_TASK_ID in\n";
-  for (std::size_t index = 0; index < tasks.size(); ++index) {
-    const Task& task = tasks[index];
-    script += fmt::format("{}) {} >{} 2>&1 && {} ;;\n", index, shell_line(task.command), shell_line({task.log()}),
-                          shell_line({"mv", task.draft(), task.report()}));
+  for (std::size_t member = 0; member < members; ++member) {
+    script += fmt::format("{})\n", member);
+    for (std::size_t index = member; index < tasks.size(); index += members) {
+      const Task& task = tasks[index];
+      script += fmt::format("  {} >{} 2>&1 && {}\n", shell_line(task.command), shell_line({task.log()}),
+                            shell_line({"mv", task.draft(), task.report()}));
+    }
+    script += "  ;;\n";
   }
   return script + "esac\n";
 }
@@ -78,11 +87,12 @@ void run_on_slurm(const std::vector<Task>& tasks, unsigned jobs, const std::stri
   if (!find_program("sbatch")) throw Error("--slurm needs sbatch on PATH; without --slurm the sweep runs here");
   const TemporaryFolder scratch;
   const std::filesystem::path script = scratch.path() / "sweep.sh";  // sbatch keeps a copy of its own
-  write_file(script, batch_script(tasks));
+  const std::size_t members = std::min(tasks.size(), kLargestArray);
+  write_file(script, batch_script(tasks, members));
 
   const std::string name = scratch.path().filename();
   Command sbatch{{"sbatch", "--wait", "--job-name=" + name, "--output=/dev/null",
-                  fmt::format("--array=0-{}{}", tasks.size() - 1, jobs != 0 ? fmt::format("%{}", jobs) : "")},
+                  fmt::format("--array=0-{}{}", members - 1, jobs != 0 ? fmt::format("%{}", jobs) : "")},
                  {},
                  scratch.path() / "log"};
   for (const std::string& flag : split_words(flags)) sbatch.words.push_back(flag);
