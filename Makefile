@@ -8,7 +8,8 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/warpsim
 # scripts/setup puts a toolkit here on a machine that has none.
 export PATH := $(PATH):$(CACHE)/cuda/bin
 
-.PHONY: all configure demo coverage test test-package test-slurm test-python fuzz install package bench validate lint format clean
+.PHONY: all configure demo coverage test test-clone test-package test-slurm test-python fuzz install package bench \
+        validate lint format clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS)
@@ -24,6 +25,10 @@ test: all
 	@scripts/setup test
 	cmake --build $(BUILD) -j $(JOBS) --target $(if $(LABEL),$(LABEL)_tests,tests)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(if $(LABEL),-L '^$(LABEL)$$')
+
+# Builds the last commit from nothing, so `make test` leaves it out.
+test-clone:
+	tests/install/try-clone "file://$(CURDIR)"
 
 # These two install system packages and need root, so `make test` leaves them out.
 test-package: package
