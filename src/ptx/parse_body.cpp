@@ -127,20 +127,27 @@ void parse_directive(Lexer& lexer, Block& block) {
   }
 }
 
-Block parse_block(Lexer& lexer, unsigned depth) {
+/// It counts the body's instructions, so that too many are refused before they have all taken memory.
+Block parse_block(Lexer& lexer, unsigned depth, std::size_t& instructions) {
   if (depth > kMaxNesting) throw LineError(lexer.peek().line, "braces nest more than {} deep", kMaxNesting);
   Block block;
   lexer.expect("{");
   while (!lexer.accept("}")) {
+    if (instructions > kMaxKernelInstructions) {
+      throw LineError(lexer.peek().line, "a kernel has at most {} instructions", kMaxKernelInstructions);
+    }
     if (lexer.at(TokenKind::Word)) {
       const Token word = lexer.take();
-      block.statements.push_back(lexer.accept(":") ? parse_labelled(lexer, word) : parse_instruction(lexer, word));
+      const bool is_label = lexer.accept(":");
+      block.statements.push_back(is_label ? parse_labelled(lexer, word) : parse_instruction(lexer, word));
+      instructions += is_label ? 0 : 1;
     } else if (lexer.at(TokenKind::Directive)) {
       parse_directive(lexer, block);
     } else if (lexer.accept("@")) {
       block.statements.emplace_back(parse_guarded_instruction(lexer));
+      ++instructions;
     } else if (lexer.at("{")) {
-      block.statements.emplace_back(parse_block(lexer, depth + 1));
+      block.statements.emplace_back(parse_block(lexer, depth + 1, instructions));
     } else if (!lexer.accept(";")) {
       lexer.fail_expecting("an instruction");
     }
@@ -152,7 +159,8 @@ Block parse_block(Lexer& lexer, unsigned depth) {
 
 Block parse_body(Excerpt body) {
   Lexer lexer(body);
-  return parse_block(lexer, 0);
+  std::size_t instructions = 0;
+  return parse_block(lexer, 0, instructions);
 }
 
 }  // namespace warpsim::ptx

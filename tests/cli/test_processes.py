@@ -8,7 +8,7 @@ import signal
 import sys
 
 from cases import CASES, SUM, TestCase
-from harness import warpsim
+from harness import capped, warpsim
 
 
 def kernels(report):
@@ -47,6 +47,18 @@ class Endings(TestCase):
         for case, status in ("abort", -signal.SIGABRT), ("_exit", 7):
             process, report = self.report("profile", CASES, case)
             self.assertEqual((process.returncode, kernels(report)), (status, ["squares"]))
+
+    def test_a_report_that_does_not_fit_leaves_the_older_one_whole(self):
+        def fill_the_disk():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+        page = self.scratch / "page.html"
+        page.write_text("older")
+        process = warpsim("profile", "--html", page, "true", preexec_fn=fill_the_disk, restore_signals=False)
+        self.assertEqual(process.returncode, 2)
+        self.assertIn(f"cannot write {page}", process.stderr)
+        self.assertEqual([(path.name, path.read_text()) for path in self.scratch.iterdir()], [(page.name, "older")])
 
     def test_ctrl_c(self):
         path = self.scratch / "report.json"
@@ -104,10 +116,7 @@ class ManyProcesses(TestCase):
 
 class BadPrograms(TestCase):
     def assert_fails(self, arguments, error, *words):
-        def cap():
-            resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-
-        process = warpsim(*arguments, preexec_fn=cap)
+        process = warpsim(arguments[0], "--threads", 2, *arguments[1:], preexec_fn=capped(gibibytes=2))
         self.assertEqual((process.returncode, process.stdout.splitlines()[-1]), (0, error), process.stderr)
         for word in words:
             self.assertIn(word, process.stderr)

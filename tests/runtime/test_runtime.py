@@ -1,10 +1,10 @@
 """What the runtime does that a real card cannot be asked: other cards, several of them, and the simulated clock."""
 
 import os
-import resource
+import unittest
 from pathlib import Path
 
-from harness import TestCase, program, warpsim
+from harness import CAN_CAP_MEMORY, TestCase, capped, program, warpsim
 
 SIMULATED = program("runtime/simulated")
 MODES = ("run", "check", "profile")
@@ -29,10 +29,9 @@ class Cards(TestCase):
         self.assertIn("cudaErrorMemoryAllocation", done.stdout)
         self.assertIn("the g80 has room for", done.stderr)
 
+    @unittest.skipUnless(CAN_CAP_MEMORY, "the sanitizer needs the address space")
     def test_a_cap_on_the_address_space_is_lived_with(self):
-        def cap():
-            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-
+        cap = capped(gibibytes=1)
         self.assertIn("cudaErrorMemoryAllocation", case("too_much_memory", preexec_fn=cap).stdout)
         self.assertIn("= 6", case("repeats", "run", "--threads", 1, "--engine", "interpreter", preexec_fn=cap).stdout)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -9,6 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARPSIM = Path(os.environ["WARPSIM"])
+SANITIZER = os.environ.get("WARPSIM_SANITIZER", "")
+CAN_CAP_MEMORY = SANITIZER not in ("address", "thread")  # their shadows take terabytes of address space
 
 
 def program(name):
@@ -19,6 +22,17 @@ def program(name):
 def warpsim(*arguments, timeout=500, **options):
     command = [WARPSIM, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=False, **options)
+
+
+def capped(gibibytes):
+    """A `preexec_fn` that caps the address space, and the processor's time far above what any test needs."""
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (300, 300))
+        if CAN_CAP_MEMORY:
+            resource.setrlimit(resource.RLIMIT_AS, (gibibytes << 30, gibibytes << 30))
+
+    return cap
 
 
 class TestCase(unittest.TestCase):
