@@ -3,6 +3,7 @@
 #include <execinfo.h>
 #include <link.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
@@ -45,8 +46,10 @@ std::optional<results::HostFrame> frame_at(std::uint64_t address) {
 
 HostStack HostStack::here() {
   std::array<void*, kDeepest> addresses;
+  const std::span all(addresses.data(), backtrace(addresses.data(), kDeepest));
+  // In a program built with a sanitizer, the first frames are its wrapper of `backtrace`.
   HostStack stack;
-  stack.return_addresses_.assign(addresses.data(), addresses.data() + backtrace(addresses.data(), kDeepest));
+  stack.return_addresses_.assign(std::ranges::find(all, __builtin_return_address(0)), all.end());
   return stack;
 }
 

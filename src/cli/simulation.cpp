@@ -112,7 +112,8 @@ Environment Simulation::environment() const {
   environment.push_back(
       with_first("GLIBC_TUNABLES", fmt::format("glibc.rtld.optional_static_tls={}", kStaticTlsBytes), ':'));
   if (*kSanitizerRuntime != '\0') {
-    environment.push_back(with_first("LD_PRELOAD", kSanitizerRuntime, ':'));
+    // The runtime looks up what it wraps as it starts, and a C program such as Python would have no `__cxa_throw` yet.
+    environment.push_back(with_first("LD_PRELOAD", fmt::format("{}:libstdc++.so.6", kSanitizerRuntime), ':'));
     environment.push_back(with_first("ASAN_OPTIONS", "detect_leaks=0:protect_shadow_gap=0", ':'));
   }
   if (job_.settings.trace) environment.emplace_back("NVTX_INJECTION64_PATH", libraries / "libcuda.so.1");
