@@ -92,7 +92,7 @@ exec::Texture texture_of(const Resource& resource) {
       return texture;
     }
     case Resource::Kind::Linear:
-      return {resource.format, {linear_image(resource)}, {}, true};
+      return {resource.format, {linear_image(resource)}};
     case Resource::Kind::Pitch2d:
       return {resource.format, {pitched_image(resource)}};
   }

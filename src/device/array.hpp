@@ -14,7 +14,6 @@ class Context;
 struct ArrayShape {
   // As in both APIs.
   static constexpr unsigned kLayered = 1;
-  static constexpr unsigned kSurface = 2;
   static constexpr unsigned kCubemap = 4;
   static constexpr unsigned kGather = 8;
 

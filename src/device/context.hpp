@@ -50,7 +50,6 @@ class Context : public std::enable_shared_from_this<Context> {
   /// fault is the sticky error, with which every call fails until a reset.
   void ruin(Status error);
   Status fault() const { return fault_; }
-  Status sticky_error() const { return sticky_error_; }
   void throw_if_ruined() const { require(sticky_error_ == Status::Success, sticky_error_); }
 
   /// The host waits for work of this context, or asks after it. A null task is done. Both throw the sticky error.

@@ -49,9 +49,8 @@ struct Sampler {
 /// What the handle of a texture or surface object stands for. The instruction says which shape to read it as.
 struct Texture {
   TexelFormat format;
-  std::vector<Image> levels;   ///< the largest first; only a mipmapped array has more than one
-  Sampler sampler;             ///< a surface has no use for it
-  bool linear_memory = false;  ///< made from a plain buffer, which reads as zero past its ends
+  std::vector<Image> levels;  ///< the largest first; only a mipmapped array has more than one
+  Sampler sampler;            ///< a surface has no use for it
 };
 
 }  // namespace warpsim::exec

@@ -62,8 +62,4 @@ bool Liveness::is_live_in(BlockId block, RegisterId id) const {
   return std::ranges::binary_search(live_in_[block], id);
 }
 
-bool Liveness::is_live_out(BlockId block, RegisterId id) const {
-  return std::ranges::binary_search(live_out_[block], id);
-}
-
 }  // namespace warpsim::ir

@@ -18,7 +18,6 @@ class Liveness {
   std::span<const RegisterId> live_out(BlockId block) const { return live_out_[block]; }
 
   bool is_live_in(BlockId block, RegisterId id) const;
-  bool is_live_out(BlockId block, RegisterId id) const;
 
  private:
   std::vector<std::vector<RegisterId>> live_in_;

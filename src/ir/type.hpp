@@ -16,7 +16,6 @@ enum class Type : std::uint8_t {
   // clang-format on
 };
 
-constexpr bool is_bits(Type type) { return type >= Type::B1 && type <= Type::B128; }
 constexpr bool is_unsigned(Type type) { return type >= Type::U2 && type <= Type::U16X2; }
 constexpr bool is_signed(Type type) { return type >= Type::S2 && type <= Type::S16X2; }
 constexpr bool is_integer(Type type) { return is_unsigned(type) || is_signed(type); }

@@ -119,7 +119,7 @@ TEST(Liveness, FollowsLoopsAndGuards) {
       LOOP: mov.u32 %r2, %r1; @%p1 mov.u32 %r3, %r2; @%p1 bra LOOP;
       st.u32 [%d1], %r3;)");
   const Liveness liveness(*kernel);
-  EXPECT_TRUE(liveness.is_live_out(1, id_of(*kernel, "%r1")));
+  EXPECT_TRUE(std::ranges::binary_search(liveness.live_out(1), id_of(*kernel, "%r1")));
   EXPECT_FALSE(liveness.is_live_in(2, id_of(*kernel, "%r1")));
   EXPECT_FALSE(liveness.is_live_in(1, id_of(*kernel, "%r2")));
   EXPECT_TRUE(liveness.is_live_in(1, id_of(*kernel, "%r3")));

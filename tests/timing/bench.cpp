@@ -30,8 +30,7 @@ constexpr std::string_view kEpilogue = R"(
 class OneTexture final : public exec::Services {
  public:
   explicit OneTexture(std::uint64_t address)
-      : texture_{.levels = {{.address = address, .width = kBufferBytes / 4, .row_bytes = kBufferBytes}},
-                 .linear_memory = true} {}
+      : texture_{.levels = {{.address = address, .width = kBufferBytes / 4, .row_bytes = kBufferBytes}}} {}
 
   bool call(const exec::ExternalCall& /*call*/) override { return true; }
   const exec::Texture* texture(std::uint64_t /*handle*/) const override { return &texture_; }

@@ -96,7 +96,7 @@ Result call(const void* handle, const std::function<void(Handle&)>& body) noexce
 
 using namespace warpsim;
 using namespace warpsim::api::cublas;
-using api::runtime::argument;
+using api::argument;
 
 WARPSIM_API Result cublasCreate_v2(Handle** handle) {
   return guarded([&] {

@@ -17,7 +17,6 @@ enum class Result : int {
   NotInitialized = 1,
   AllocationFailed = 3,
   InvalidValue = 7,
-  MappingError = 11,
   ExecutionFailed = 13,
   NotSupported = 15,
 };

@@ -13,6 +13,7 @@
 
 #include <memory>
 
+#include "api/arguments.hpp"
 #include "api/entry_point.hpp"
 #include "device/status.hpp"
 
@@ -23,6 +24,9 @@ class Stream;
 }  // namespace warpsim::device
 
 namespace warpsim::api::driver {
+
+using api::argument;
+using api::set_if_wanted;
 
 /// Throws NotInitialized before cuInit or the runtime's first call.
 void require_initialised();
@@ -40,18 +44,6 @@ CUresult call(const Body& body) noexcept {
   } catch (...) {
     return result_of_exception();
   }
-}
-
-/// What a pointer argument points to. Null is an InvalidValue.
-template <class T>
-T& argument(T* pointer) {
-  device::require(pointer != nullptr);
-  return *pointer;
-}
-
-template <class T, class Value>
-void set_if_wanted(T* pointer, const Value& value) {
-  if (pointer) *pointer = static_cast<T>(value);
 }
 
 /// The API's handle for an object that is among the Handles.

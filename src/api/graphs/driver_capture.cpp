@@ -10,7 +10,7 @@
 
 using namespace warpsim;
 using namespace warpsim::api::graphs;
-using api::driver::set_if_wanted;
+using api::set_if_wanted;
 using api::driver::stream_of;
 using device::GraphCapture;
 using device::require;

@@ -8,9 +8,9 @@
 #include "device/module.hpp"
 
 using namespace warpsim;
+using api::argument;
 using api::graphs::ask_driver;
 using api::graphs::via;
-using api::runtime::argument;
 using api::runtime::call;
 
 namespace {

@@ -11,6 +11,7 @@
 
 #include <memory>
 
+#include "api/arguments.hpp"
 #include "api/entry_point.hpp"
 #include "device/status.hpp"
 
@@ -20,6 +21,9 @@ class Stream;
 }  // namespace warpsim::device
 
 namespace warpsim::api::runtime {
+
+using api::argument;
+using api::set_if_wanted;
 
 /// Makes `status` the thread's last error, unless it is a success or NotReady, and returns it.
 cudaError_t remember(device::Status status);
@@ -33,18 +37,6 @@ cudaError_t call(const Body& body) noexcept {
   } catch (...) {
     return remember(device::status_of_exception());
   }
-}
-
-/// What a pointer argument points to. Null is an InvalidValue.
-template <class T>
-T& argument(T* pointer) {
-  device::require(pointer != nullptr);
-  return *pointer;
-}
-
-template <class T, class Value>
-void set_if_wanted(T* pointer, const Value& value) {
-  if (pointer) *pointer = static_cast<T>(value);
 }
 
 /// The thread's current context, which is the first device's primary one if it had none. Throws its sticky error.
