@@ -48,12 +48,11 @@ bool is_program(const link_map& object) { return *object.l_name == '\0'; }
 const char* path_of(const link_map& object) { return is_program(object) ? "/proc/self/exe" : object.l_name; }
 
 /// A sanitizer's runtime calls `dlopen` for others, most likely for the program.
-const link_map& behind_any_sanitizer(const link_map& object) {
-  const std::string_view file_name = file_name_of(object.l_name);
+const link_map* behind_any_sanitizer(const link_map* object) {
+  const std::string_view file_name = file_name_of(object->l_name);
   if (!file_name.starts_with("libasan.") && !file_name.starts_with("libtsan.")) return object;
-  const link_map* first = &object;
-  while (first->l_prev != nullptr) first = first->l_prev;
-  return *first;
+  while (object->l_prev != nullptr) object = object->l_prev;
+  return object;
 }
 
 bool is_ours(const link_map& object) {
@@ -82,7 +81,7 @@ extern "C" char* la_objsearch(const char* name, std::uintptr_t* cookie, unsigned
   const char* ours = flag == LA_SER_ORIG ? replacement_for(file_name_of(name)) : nullptr;
   if (ours == nullptr) return const_cast<char*>(name);
 
-  const link_map& asker = behind_any_sanitizer(*reinterpret_cast<const link_map*>(*cookie));
+  const link_map& asker = *behind_any_sanitizer(reinterpret_cast<const link_map*>(*cookie));
   if (name == std::string_view("libcuda.so.1") && holds_stripped_runtime(path_of(asker)))
     report_stripped_runtime(asker);
   static Path path;  // the linker holds its lock until it has used the name
