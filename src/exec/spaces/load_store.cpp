@@ -5,6 +5,7 @@
 
 #include "exec/simt/block.hpp"
 #include "exec/spaces/half_warps.hpp"
+#include "exec/spaces/scattered.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -174,6 +175,12 @@ struct ByHalves {
       auto* values = warp.row<Word>(step.slots[1]);
       if (move_half<Cpu>(window, base, mode.offset, values, lanes & kWholeHalf)) lanes &= ~kWholeHalf;
       if (move_half<Cpu>(window, base + kHalf, mode.offset, values + kHalf, lanes >> kHalf)) lanes &= kWholeHalf;
+      if (Row<Base> distances;
+          lanes != 0 && (lanes & find_in_window<Cpu, Word>(window, base, mode.offset, distances)) == 0) {
+        return move_each(lanes, [&, host = window.host](unsigned lane) {
+          move_element<Kind, Word>(host + distances[lane], values[lane]);
+        });
+      }
     }
     if (lanes != 0) move_lanes<Kind, Word, 1, Base>(step, warp, lanes);
   }
