@@ -53,9 +53,9 @@ class Command(TestCase):
         def output(seed):
             return warpsim("run", "--seed", seed, program("bugs/race_global_histogram")).stdout
 
-        outputs = [output(seed) for seed in range(4)]
+        outputs = [output(seed) for seed in range(1, 5)]
         self.assertGreater(len(set(outputs)), 1)
-        self.assertEqual(outputs, [output(seed) for seed in range(4)])
+        self.assertEqual(outputs, [output(seed) for seed in range(1, 5)])
 
     def test_run_too_ends_a_launch_that_never_would(self):
         process = warpsim("run", program("bugs/deadlock_lock_not_released"), timeout=100)
