@@ -10,3 +10,9 @@ foreach(target warpsim_exec exec_headers)
                          $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 endforeach()
 set_source_files_properties(simt/warp.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize SKIP_PRECOMPILE_HEADERS ON) # see Warp::split
+
+# Kernels poll, and race, as they please: their loads and stores are no business of ThreadSanitizer's.
+if(WARPSIM_SANITIZER STREQUAL "thread")
+  set_source_files_properties(spaces/load_store.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
+                                                               SKIP_PRECOMPILE_HEADERS ON)
+endif()

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from cases import CASES, SUM, TestCase
-from harness import ROOT, WARPSIM, program, warpsim
+from harness import ROOT, WARPSIM, program, runs_nvcc_under_warpsim, warpsim
 
 LIBRARIES = WARPSIM.parents[1] / "lib/warpsim"
 
@@ -45,6 +45,7 @@ class Loader(TestCase):
         self.assertEqual(process.returncode, 1)
         self.assertIn("the check is incomplete", process.stderr)
 
+    @runs_nvcc_under_warpsim
     def test_what_is_built_under_warpsim_keeps_its_ptx(self):
         source = ROOT / "tests/cli/machine_code_only.cu"
         process = warpsim("run", "sh", "-c", 'nvcc -arch=native "$0" && ./a.out', source, cwd=self.scratch)

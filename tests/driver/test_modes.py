@@ -5,7 +5,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import TestCase, warpsim
+from harness import TestCase, runs_nvcc_under_warpsim, warpsim
 
 HERE = Path(__file__).parent
 PRELUDE = f"""
@@ -55,6 +55,7 @@ class Compilers(TestCase):
         self.assertEqual(process.returncode, 0, process.stderr)
         return int(process.stdout)
 
+    @runs_nvcc_under_warpsim
     def test_nvcc_keeps_ptx_for_the_native_card(self):
         source, cubin = self.scratch / "store.cu", self.scratch / "store.cubin"
         source.write_text(self.SOURCE)

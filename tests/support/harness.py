@@ -13,6 +13,8 @@ WARPSIM = Path(os.environ["WARPSIM"])
 SANITIZER = os.environ.get("WARPSIM_SANITIZER", "")
 CAN_CAP_MEMORY = SANITIZER not in ("address", "thread")  # their shadows take terabytes of address space
 
+runs_nvcc_under_warpsim = unittest.skipIf(SANITIZER == "thread", "nvcc's cicc crashes with this runtime preloaded")
+
 
 def program(name):
     """The CUDA program built from tests/NAME.cu, as in `program("programs/basic_nbody")`."""
