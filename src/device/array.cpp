@@ -47,6 +47,8 @@ bool depth_is_halved(const ArrayShape& shape) {
   return (shape.flags & (ArrayShape::kLayered | ArrayShape::kCubemap)) == 0;
 }
 
+bool has_depth(const ArrayShape& shape) { return shape.depth != 0 && (shape.flags & ArrayShape::kCubemap) == 0; }
+
 ArrayShape halved(ArrayShape shape) {
   const auto half = [](std::uint64_t size) { return size <= 1 ? size : size / 2; };
   shape.width = half(shape.width);
@@ -83,11 +85,12 @@ exec::Texture texture_of(const Resource& resource) {
   switch (resource.kind) {
     case Resource::Kind::Array: {
       const auto array = Handles<Array>::get(resource.handle);
-      return {array->shape().format, {array->image()}};
+      return {array->shape().format, {array->image()}, has_depth(array->shape())};
     }
     case Resource::Kind::MipmappedArray: {
       const auto mipmaps = Handles<MipmappedArray>::get(resource.handle);
-      exec::Texture texture{mipmaps->levels.front()->shape().format};
+      const ArrayShape& largest = mipmaps->levels.front()->shape();
+      exec::Texture texture{largest.format, {}, has_depth(largest)};
       for (const auto& level : mipmaps->levels) texture.levels.push_back(level->image());
       return texture;
     }

@@ -50,6 +50,7 @@ struct Sampler {
 struct Texture {
   TexelFormat format;
   std::vector<Image> levels;  ///< the largest first; only a mipmapped array has more than one
+  bool has_depth = false;     ///< a volume or layers; the faces of a cube do not count
   Sampler sampler;            ///< a surface has no use for it
 };
 

@@ -73,16 +73,17 @@ void tell_texels(const Step& step, const WarpState& warp, LaneMask lanes, const 
 
 namespace {
 
+U32 size_of(const Texture& texture, U32 level, Modifier axis) {
+  if (level >= texture.levels.size()) return 0;
+  const Image& image = texture.levels[level];
+  if (axis == Modifier::Depth) return texture.has_depth ? image.depth : 0;
+  return axis == Modifier::Width ? image.width : image.height;
+}
+
 void query(const Step& step, WarpState& warp, LaneMask lanes) {
-  const auto wanted = step.mode<Modifier>();
   for_each_texture(step, warp, lanes, step.slots[1], [&](const Texture& texture, LaneMask sharing) {
-    const auto levels = U32(texture.levels.size());
     for (const unsigned lane : EachLane(sharing)) {
-      const Image& image = texture.levels[std::min(warp.row<U32>(step.slots[2])[lane], levels - 1)];
-      warp.row<U32>(step.slots[0])[lane] = wanted == Modifier::Width             ? image.width
-                                           : wanted == Modifier::Height          ? image.height
-                                           : wanted == Modifier::NumMipmapLevels ? levels
-                                                                                 : image.depth;
+      warp.row<U32>(step.slots[0])[lane] = size_of(texture, warp.row<U32>(step.slots[2])[lane], step.mode<Modifier>());
     }
   });
 }
@@ -96,12 +97,12 @@ Step bind_image_query(Binder& binder) {
             .slots = {bind_destination<U32>(binder, instruction.destinations[0]),
                       bind_source<U64>(binder, instruction.sources[0]), bind_vector(binder, level, level.size())[0]}};
   using enum Modifier;
-  for (const Modifier wanted : {Width, Height, Depth, ArraySize, NumMipmapLevels}) {
+  for (const Modifier wanted : {Width, Height, Depth}) {
     if (!instruction.has(wanted)) continue;
     step.set_mode(wanted);
     return step;
   }
-  binder.refuse("only sizes can be asked of a texture or surface object");
+  binder.refuse("only the width, height and depth can be asked of a texture or surface object");
 }
 
 }  // namespace warpsim::exec::isa
