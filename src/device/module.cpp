@@ -155,6 +155,7 @@ void Module::unload() {
 std::shared_ptr<Function> Module::function(const std::string& name) {
   const std::scoped_lock lock(mutex_);
   if (const auto found = functions_.find(name); found != functions_.end()) return found->second;
+  require(!name.empty());
   require(code_->find_kernel(name).has_value(), Status::NotFound);
   auto function = std::make_shared<Function>(shared_from_this(), name);
   Handles<Function>::add(function);

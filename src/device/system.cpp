@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdio>
 #include <cstdlib>
 #include <numeric>
 #include <sstream>
@@ -157,6 +158,23 @@ Device& System::device(int ordinal) const {
   require(!devices_.empty(), Status::NoDevice);
   require(ordinal >= 0 && ordinal < device_count(), Status::InvalidDevice);
   return *devices_[ordinal];
+}
+
+Device& System::device_on_bus(const char* id) const {
+  unsigned domain = 0;
+  unsigned bus = 0;
+  unsigned slot = 0;
+  unsigned function = 0;
+  // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): a number out of range names no device
+  if (std::sscanf(id, "%x:%x:%x.%x", &domain, &bus, &slot, &function) < 3) {
+    domain = 0;
+    require(std::sscanf(id, "%x:%x.%x", &bus, &slot, &function) == 3);
+  }
+  // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
+  const std::string whole = fmt::format("{:04X}:{:02X}:{:02X}.{:X}", domain, bus, slot, function);
+  int ordinal = 0;
+  while (device(ordinal).pci_bus_id() != whole) ++ordinal;
+  return device(ordinal);
 }
 
 }  // namespace warpsim::device

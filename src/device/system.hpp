@@ -74,6 +74,8 @@ class System {
 
   int device_count() const { return static_cast<int>(devices_.size()); }
   Device& device(int ordinal) const;  ///< Throws InvalidDevice, or NoDevice if all are hidden.
+  /// By `DOMAIN:BUS:DEVICE.FUNCTION`, which may lack its first or its last part.
+  Device& device_on_bus(const char* id) const;
 
   memory::AddressSpace& memory() const { return *memory_; }
   Mode& mode() const { return *mode_; }

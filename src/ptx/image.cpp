@@ -48,8 +48,10 @@ class UnitReader {
       read_elf(image);
     } else if (image.starts_with(kArchiveMagic)) {
       read_archive(image);
-    } else {
+    } else if (up_to_nul(image).find(".version") != std::string_view::npos) {
       units_.push_back({.text = std::string(up_to_nul(image))});
+    } else {
+      throw Error("this code is no fatbin, cubin or object file, and lacks the `.version` with which PTX begins");
     }
   }
 

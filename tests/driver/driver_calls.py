@@ -10,7 +10,7 @@ from pathlib import Path
 from libraries import code_of, cu, download, result, start, upload
 
 INVALID_VALUE, NOT_INITIALIZED, INVALID_CONTEXT, INVALID_PTX, FILE_NOT_FOUND = 1, 3, 201, 218, 301
-INVALID_HANDLE, NOT_FOUND, NOT_READY, ILLEGAL_ADDRESS = 400, 500, 600, 700
+INVALID_DEVICE, INVALID_HANDLE, NOT_FOUND, NOT_READY, ILLEGAL_ADDRESS = 101, 400, 500, 600, 700
 HOST, DEVICE, ARRAY = 1, 2, 3
 
 HEADER = b".version 8.8\n.target sm_90\n.address_size 64\n"
@@ -97,6 +97,11 @@ class Starting(unittest.TestCase):
         status = c_int()
         cu.GetProcAddress_v2(b"cuNothing", byref(found), 13000, 0, byref(status))
         self.assertEqual((found.value, status.value), (None, 1))
+
+    def test_a_bus_id_may_be_written_in_short(self):
+        for text in b"0000:01:00.0", b"00000000:01:00.0", b"0:1:0", b"01:00.0":
+            self.assertEqual(result(cu.DeviceGetByPCIBusId, text, kind=c_int), 0, text)
+        self.assertEqual(code_of(cu.DeviceGetByPCIBusId, byref(c_int()), b"0000:7f:00.0"), INVALID_DEVICE)
 
 
 class Contexts(unittest.TestCase):

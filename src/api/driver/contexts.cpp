@@ -52,7 +52,7 @@ WARPSIM_API CUresult cuCtxDestroy(CUcontext handle) {
 WARPSIM_API CUresult cuCtxDetach(CUcontext handle) { return cuCtxDestroy(handle); }
 
 WARPSIM_API CUresult cuCtxPushCurrent(CUcontext handle) {
-  return call([&] { Context::push(*context_of(handle)); });
+  return call([&] { Context::push(*context_of(&argument(handle))); });
 }
 
 WARPSIM_API CUresult cuCtxPopCurrent(CUcontext* handle) {

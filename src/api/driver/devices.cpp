@@ -79,15 +79,7 @@ WARPSIM_API CUresult cuDeviceGetPCIBusId(char* id, int size, CUdevice device) {
 }
 
 WARPSIM_API CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* id) {
-  return call([&] {
-    require(id != nullptr);
-    for (int ordinal = 0; ordinal < System::get().device_count(); ++ordinal) {
-      if (strcasecmp(device_of(ordinal).pci_bus_id().c_str(), id) != 0) continue;
-      argument(device) = ordinal;
-      return;
-    }
-    throw device::Failure(Status::InvalidDevice);
-  });
+  return call([&] { argument(device) = System::get().device_on_bus(&argument(id)).ordinal(); });
 }
 
 WARPSIM_API CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {

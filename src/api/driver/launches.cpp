@@ -5,9 +5,11 @@
 #include <span>
 
 #include "api/driver/conversions.hpp"
+#include "base/demangle.hpp"
 #include "device/handles.hpp"
 #include "device/module.hpp"
 #include "device/stream.hpp"
+#include "ir/kernel.hpp"
 
 namespace warpsim::api::driver {
 
@@ -32,7 +34,15 @@ device::Launch to_launch(const void* function, Dim3 grid, Dim3 block, unsigned s
       size = argument(static_cast<const std::size_t*>(extra[1]));
     }
   }
-  require(buffer == nullptr || parameters == nullptr);
+  if (buffer != nullptr) {
+    const std::size_t wanted = launch.function->code().parameter_bytes;
+    require(parameters == nullptr && (size != 0 || wanted == 0));
+    if (size > wanted) {
+      throw device::Failure(device::Status::LaunchOutOfResources,
+                            "cannot launch {}: it is given {} bytes of parameters, and takes {}",
+                            demangle(launch.function->name()), size, wanted);
+    }
+  }
   launch.parameters = buffer != nullptr ? launch.function->pack({buffer, size}) : launch.function->pack(parameters);
   return launch;
 }

@@ -153,7 +153,10 @@ WARPSIM_API CUresult cuArrayCreate(CUarray* array, const CUDA_ARRAY_DESCRIPTOR* 
 }
 
 WARPSIM_API CUresult cuArrayDestroy(CUarray array) {
-  return call([&] { Array::destroy(context(), array); });
+  return call([&] {
+    require(array != nullptr, device::Status::InvalidHandle);
+    Array::destroy(context(), array);
+  });
 }
 
 WARPSIM_API CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* description, CUarray array) {

@@ -1,5 +1,3 @@
-#include <strings.h>
-
 #include <cstdio>
 #include <string_view>
 
@@ -97,9 +95,7 @@ WARPSIM_API cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int ordina
 }
 
 WARPSIM_API cudaError_t cudaDeviceGetByPCIBusId(int* ordinal, const char* text) {
-  return call([&] {
-    for (argument(ordinal) = 0; strcasecmp(device_of(*ordinal).pci_bus_id().c_str(), &argument(text)) != 0;) ++*ordinal;
-  });
+  return call([&] { argument(ordinal) = device::System::get().device_on_bus(&argument(text)).ordinal(); });
 }
 
 WARPSIM_API cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* texels, const cudaChannelFormatDesc* description,
