@@ -1,6 +1,7 @@
 #include "ir/liveness.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace warpsim::ir {
 namespace {
@@ -42,7 +43,8 @@ bool insert(std::vector<RegisterId>& set, RegisterId id) {
 }  // namespace
 
 // One register at a time, backwards from its readers: the work is in proportion to the size of the answer.
-Liveness::Liveness(const Kernel& kernel) : live_in_(kernel.blocks.size()), live_out_(kernel.blocks.size()) {
+Liveness::Liveness(const Kernel& kernel)
+    : kernel_(kernel), live_in_(kernel.blocks.size()), live_out_(kernel.blocks.size()) {
   Mentions mentions(kernel);
   for (RegisterId id = 0; id < kernel.registers.size(); ++id) {
     for (std::vector<BlockId>& pending = mentions.readers[id]; !pending.empty();) {
@@ -56,6 +58,22 @@ Liveness::Liveness(const Kernel& kernel) : live_in_(kernel.blocks.size()), live_
       }
     }
   }
+}
+
+std::vector<RegisterId> Liveness::live_before(Pc pc) const {
+  const BlockId block = kernel_.block_of[pc];
+  std::set<RegisterId> live(live_out_[block].begin(), live_out_[block].end());
+  for (Pc at = kernel_.blocks[block].end_pc; at-- > pc;) {
+    const Instruction& instruction = kernel_.instructions[at];
+    for (const Operand& result : instruction.destinations) {
+      if (result.is_register() && !instruction.guard) live.erase(result.index);
+    }
+    for (const Operand& source : instruction.sources) {
+      if (source.is_register()) live.insert(source.index);
+    }
+    if (instruction.guard && instruction.guard->is_register()) live.insert(instruction.guard->index);
+  }
+  return {live.begin(), live.end()};
 }
 
 bool Liveness::is_live_in(BlockId block, RegisterId id) const {

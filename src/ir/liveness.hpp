@@ -16,10 +16,12 @@ class Liveness {
   /// In ascending order.
   std::span<const RegisterId> live_in(BlockId block) const { return live_in_[block]; }
   std::span<const RegisterId> live_out(BlockId block) const { return live_out_[block]; }
+  std::vector<RegisterId> live_before(Pc pc) const;
 
   bool is_live_in(BlockId block, RegisterId id) const;
 
  private:
+  const Kernel& kernel_;
   std::vector<std::vector<RegisterId>> live_in_;
   std::vector<std::vector<RegisterId>> live_out_;
 };

@@ -49,7 +49,7 @@ void Draft::go_to(ir::Pc target) {
   const std::map<InputId, Frame::Held> before = frame_.held;  // the other way out of a branch starts from these
   if (frame_.is_frugal) frame_.flush(target);
   std::map<InputId, Arrival>& arrivals = arrivals_[target];
-  for (const ir::RegisterId id : live_before(frame_.code, target)) {
+  for (const ir::RegisterId id : frame_.code.liveness.live_before(target)) {
     const auto held = frame_.held.find(id);
     if (held == frame_.held.end()) continue;
     const Value value = out_.settle(held->second.value);

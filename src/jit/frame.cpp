@@ -1,7 +1,6 @@
 #include "jit/frame.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "exec/simt/block.hpp"
 
@@ -39,23 +38,6 @@ std::optional<InputId> input_of(const exec::Code& code, const ir::Operand& opera
       operand.kind == ir::OperandKind::Special ? find_row(code.thread_rows, operand) : nullptr;
   if (row == nullptr) return std::nullopt;
   return code.registers.size() + (row - code.thread_rows.data());
-}
-
-std::vector<ir::RegisterId> live_before(const exec::Code& code, ir::Pc pc) {
-  const ir::BlockId block = code.kernel.block_of[pc];
-  const std::span<const ir::RegisterId> at_end = code.liveness.live_out(block);
-  std::set<ir::RegisterId> live(at_end.begin(), at_end.end());
-  for (ir::Pc at = code.kernel.blocks[block].end_pc; at-- > pc;) {
-    const ir::Instruction& instruction = code.kernel.instructions[at];
-    for (const ir::Operand& result : instruction.destinations) {
-      if (result.is_register() && !instruction.guard) live.erase(result.index);
-    }
-    for (const ir::Operand& source : instruction.sources) {
-      if (source.is_register()) live.insert(source.index);
-    }
-    if (instruction.guard && instruction.guard->is_register()) live.insert(instruction.guard->index);
-  }
-  return {live.begin(), live.end()};
 }
 
 WarpLayout::WarpLayout(const exec::Warp& warp)
@@ -277,7 +259,7 @@ std::string Frame::any(const Value& predicate) {
 }
 
 void Frame::flush(ir::Pc at) {
-  for (const ir::RegisterId id : live_before(code, at)) store(id);
+  for (const ir::RegisterId id : code.liveness.live_before(at)) store(id);
 }
 
 void Frame::leave(ir::Pc at, std::uint32_t flags) {

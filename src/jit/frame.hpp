@@ -117,7 +117,4 @@ class Frame {
   std::map<ir::Pc, std::string> waiting_;  ///< The lanes that a branch has sent to each pc.
 };
 
-/// The registers that the instruction at `pc`, or any after it, may read before they are written.
-std::vector<ir::RegisterId> live_before(const exec::Code& code, ir::Pc pc);
-
 }  // namespace warpsim::jit

@@ -55,7 +55,7 @@ Region::Region(const exec::Code& code, ir::Pc entry, bool whole_warp)
     stretches_[first] = pc;
   }
 
-  const std::vector<ir::RegisterId> live = live_before(code, entry);
+  const std::vector<ir::RegisterId> live = code.liveness.live_before(entry);
   std::ranges::copy_if(touched, std::back_inserter(inputs_),
                        [&](InputId id) { return id >= code.registers.size() || std::ranges::binary_search(live, id); });
 }

@@ -139,6 +139,20 @@ TEST(Progress, ALongLoopIsNoDeadlock) {
   EXPECT_EQ(rig.run(1)[0], 100000);
 }
 
+TEST(Progress, NorIsAWaitForTheClock) {
+  Rig rig(R"(mov.u64 %d2, %clock64; add.u64 %d2, %d2, 50000000;
+             LOOP: mov.u64 %d3, %clock64; setp.lt.u64 %p0, %d3, %d2; @%p0 bra LOOP; st.global.u32 [%d0], 1;)");
+  EXPECT_EQ(rig.run(1)[0], 1);
+}
+
+TEST(Progress, NorIsACountThatAnotherWarpWaitsFor) {
+  Rig rig(R"(.shared .u32 count; st.shared.u32 [count], 0; bar.sync 0; mov.u32 %r2, 0; setp.lt.u32 %p1, %r0, 32;
+             LOOP: add.u32 %r2, %r2, 1; shr.u32 %r3, %r2, 17; @%p1 st.volatile.shared.u32 [count], %r3;
+             ld.volatile.shared.u32 %r4, [count]; setp.eq.u32 %p0, %r4, 0; @%p0 bra LOOP; st.global.u32 [%d0], %r4;)");
+  rig.launch.block = {64};
+  EXPECT_EQ(rig.run(1)[0], 1);
+}
+
 TEST(Deadlock, MoreBlocksThanAreResidentCannotAllMeet) {
   Rig rig(kGridBarrier);
   rig.launch.grid = {9};
@@ -162,6 +176,12 @@ TEST(Deadlock, WarpsAtDifferentBarriersAreNamed) {
 TEST(Deadlock, ALoopThatChangesNothingEnds) {
   Rig rig("setp.lt.u32 %p0, %r0, 99; LOOP: @%p0 bra LOOP;");
   EXPECT_THAT(fault_of(rig).what(), HasSubstr("loops for ever"));
+}
+
+TEST(Deadlock, ASpinThatCountsAndBacksOffEnds) {
+  Rig rig(R"(mov.u32 %r2, 0; LOOP: add.u32 %r4, %r2, 1; mov.u32 %r2, %r4; nanosleep.u32 %r2;
+             ld.volatile.global.u32 %r3, [%d0+4]; setp.eq.u32 %p0, %r3, 0; @%p0 bra LOOP; st.global.u32 [%d0], %r2;)");
+  EXPECT_THAT(fault_of(rig).what(), HasSubstr("waits for a change to memory at"));
 }
 
 TEST(Seed, GivesAnotherOrderAndTheSameOneAgain) {

@@ -84,6 +84,7 @@ struct Code {
   bool uses_reserved_shared = false;
   bool grows_stack = false;  ///< By recursion or `alloca`, past what the kernel's `stack_bytes` counts.
   bool has_loops = false;
+  std::vector<bool> steering;  ///< See `find_steering_registers`.
 
   std::vector<std::shared_ptr<const void>> kept;
 };

@@ -4,6 +4,7 @@
 
 #include "exec/bind/operand_binder.hpp"
 #include "exec/bind/register_slots.hpp"
+#include "exec/bind/steering.hpp"
 #include "exec/lanewise.hpp"
 #include "exec/launch.hpp"
 #include "exec/simt/calls.hpp"
@@ -16,12 +17,6 @@ namespace warpsim::exec {
 namespace {
 
 using ir::Opcode;
-
-bool reads_clock(const ir::Instruction& instruction) {
-  return std::ranges::any_of(instruction.sources, [](const ir::Operand& operand) {
-    return operand.kind == ir::OperandKind::Special && lifetime_of(operand.special()) == Lifetime::Instant;
-  });
-}
 
 bool calls_out(const ir::Kernel& kernel, const ir::Instruction& call) {
   const ir::Operand& callee = call.sources[0];
@@ -275,6 +270,7 @@ Program::Program(const ir::Kernel& kernel, std::span<const std::uint64_t> variab
   OperandBinder binder(*code_);
   const Loops loops(kernel);
   for (ir::Pc pc = 0; pc < kernel.instructions.size(); ++pc) bind(binder, loops, pc);
+  if (code_->has_loops) code_->steering = find_steering_registers(*code_);
 }
 
 Program::~Program() = default;

@@ -67,6 +67,12 @@ Lifetime lifetime_of(ir::SpecialRegister special) {
   return of_block ? Lifetime::Block : Lifetime::Launch;
 }
 
+bool reads_clock(const ir::Instruction& instruction) {
+  return std::ranges::any_of(instruction.sources, [](const ir::Operand& operand) {
+    return operand.kind == ir::OperandKind::Special && lifetime_of(operand.special()) == Lifetime::Instant;
+  });
+}
+
 bool names_reserved_shared(ir::SpecialRegister special) {
   return (special >= ReservedSmemOffsetBegin && special <= ReservedSmemOffsetCap) || special == ReservedSmemOffset;
 }

@@ -13,6 +13,7 @@ class Warp;
 enum class Lifetime : std::uint8_t { Thread, Block, Launch, Instant };
 
 Lifetime lifetime_of(ir::SpecialRegister special);
+bool reads_clock(const ir::Instruction& instruction);
 
 /// The shared memory that the system keeps in each block for cooperative groups. It follows the program's own.
 inline constexpr std::uint32_t kReservedSharedBytes = 1024;

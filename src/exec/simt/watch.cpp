@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <string_view>
 
 #include "exec/services.hpp"
@@ -24,6 +25,25 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t value) { return (std::rotl(h
 
 std::uint64_t hash_of(std::span<const std::byte> bytes) {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+/// Of those that steer its loops, if they are known, and otherwise of all.
+std::uint64_t hash_of_registers(const Warp& warp) {
+  const Code& code = *warp.code;
+  const auto is_in_call = [](const Group& group) { return group.depth != 0; };
+  if (code.steering.empty() || is_in_call(warp.current) || std::ranges::any_of(warp.others, is_in_call)) {
+    return hash_of({warp.banks[Slot::Registers], code.register_bytes});
+  }
+  const auto hash_of_group = [&](const Group& group) {
+    std::uint64_t hash = mix(mix(0, group.pc), group.lanes);
+    for (const ir::RegisterId id : code.liveness.live_before(group.pc)) {
+      const std::size_t row_bytes = std::max(lane_bytes_of(code.kernel.registers[id].type) * kWarpSize, 4U);
+      if (code.steering[id]) hash = mix(hash, hash_of({warp.bytes(code.registers[id]), row_bytes}));
+    }
+    return hash;
+  };
+  return std::transform_reduce(warp.others.begin(), warp.others.end(), hash_of_group(warp.current), std::plus(),
+                               hash_of_group);
 }
 
 std::string describe(const Waiter& waiter, const Launch& launch) {
@@ -90,7 +110,7 @@ void Watch::note_read(const Warp& warp, ir::Pc pc, std::uint64_t generic_address
 void Watch::note_turn_end(const Warp& warp) {
   Record& record = record_of(warp);
   std::uint64_t state = mix(std::exchange(record.values_read, 0), warp.alive);
-  state = mix(mix(state, warp.current.pc), hash_of({warp.banks[Slot::Registers], warp.code->register_bytes}));
+  state = mix(mix(state, warp.current.pc), hash_of_registers(warp));
   if (std::ranges::count(record.states, state) != 0) {
     ++record.repeats;
   } else {

@@ -15,8 +15,8 @@ class Cluster;
 class Warp;
 
 /// Tells a cluster that will never finish from one that is slow. A warp is stuck if, each time that it gives up its
-/// turn, it has the registers that it had before and has read the same values. Watching is slow, so it is done in
-/// short spells, and only while nothing finishes.
+/// turn, it has read the same values and the registers that steer it are as they were. Watching is slow, so it is done
+/// in short spells, and only while nothing finishes.
 class Watch {
  public:
   enum class Verdict : std::uint8_t { Moving, Undecided, Stuck };
