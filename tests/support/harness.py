@@ -10,10 +10,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARPSIM = Path(os.environ["WARPSIM"])
-SANITIZER = os.environ.get("WARPSIM_SANITIZER", "")
-CAN_CAP_MEMORY = SANITIZER not in ("address", "thread")  # their shadows take terabytes of address space
+PRELOADS_SANITIZER = os.environ.get("WARPSIM_SANITIZER") in ("address", "thread")
+CAN_CAP_MEMORY = not PRELOADS_SANITIZER  # its shadow takes terabytes of address space
 
-runs_nvcc_under_warpsim = unittest.skipIf(SANITIZER == "thread", "nvcc's cicc crashes with this runtime preloaded")
+runs_nvcc_under_warpsim = unittest.skipIf(PRELOADS_SANITIZER, "nvcc's cicc crashes with a sanitizer preloaded")
 
 
 def program(name):
