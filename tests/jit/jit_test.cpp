@@ -18,6 +18,12 @@
 #include "support/rig.hpp"
 #include "support/scratch_folder.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+/// GCC 12's leak checker guesses the bounds of a loaded library's thread-local storage, and now and then crashes on
+/// them.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() { return "intercept_tls_get_addr=0"; }
+#endif
+
 namespace warpsim::jit {
 namespace {
 
