@@ -3,6 +3,9 @@ include(entry_points/Generate.cmake)
 
 warpsim_library(api COLD EXCEPT loader cublas USES warpsim::device cuda::headers ${CMAKE_DL_LIBS})
 target_include_directories(warpsim_api PRIVATE ${WARPSIM_ENTRY_POINTS})
+if(WARPSIM_SANITIZER STREQUAL "undefined") # a caller in C may give an enumeration any value, and gets an error for it
+  target_compile_options(warpsim_api PRIVATE -fno-sanitize=enum)
+endif()
 
 file(CONFIGURE OUTPUT libcuda.cpp CONTENT "")
 add_library(libcuda SHARED ${CMAKE_CURRENT_BINARY_DIR}/libcuda.cpp)

@@ -191,7 +191,8 @@ struct ByHalves {
     const unsigned first = first_lane(lanes);
     const std::uint64_t address = Base(base[first] + offset);
     if (address % sizeof(Word) != 0) return false;
-    auto* memory = reinterpret_cast<Word*>(window.host + (address - window.begin));
+    // As a number, since the address is not yet known to be in the window.
+    auto* memory = reinterpret_cast<Word*>(reinterpret_cast<std::uintptr_t>(window.host) + (address - window.begin));
 
     if ((lanes & ~HalfWarps<Cpu>::matching(base, Base(base[first] - first * sizeof(Word)), sizeof(Word))) == 0) {
       if (!window.holds(address, (std::bit_width(lanes) - first) * sizeof(Word))) return false;

@@ -10,7 +10,7 @@ namespace {
 /// The signatures of templates run to pages, and their start is what identifies them.
 std::string abridged(const std::string& function) {
   constexpr std::size_t kLongest = 100;
-  return function.size() <= kLongest ? function : function.substr(0, kLongest) + "...";
+  return function.size() <= kLongest ? function : fmt::format("{:.{}}...", function, kLongest);
 }
 
 std::string position(Dim3 at) {
