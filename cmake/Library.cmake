@@ -14,6 +14,11 @@ set(WARPSIM_COMMON_HEADERS
     <thread> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
 warpsim_precompile(common_headers ${WARPSIM_COMMON_HEADERS})
 
+# GCC 13 and later take a precompiled header only at the level of optimisation that it was made with.
+set(WARPSIM_COLD $<$<CONFIG:Release>:-O1>)
+warpsim_precompile(cold_headers ${WARPSIM_COMMON_HEADERS})
+target_compile_options(cold_headers PRIVATE ${WARPSIM_COLD})
+
 # warpsim_library(NAME [COLD] [EXCEPT SUBFOLDER...] [USES TARGET...]): the target warpsim::NAME, from every .cpp file
 # under the current folder. COLD is for code that no launch waits for: it trades speed for a shorter build.
 function(warpsim_library name)
@@ -29,9 +34,11 @@ function(warpsim_library name)
   add_library(warpsim::${name} ALIAS warpsim_${name})
   target_include_directories(warpsim_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(warpsim_${name} PUBLIC fmt::fmt ${ARG_USES})
-  target_precompile_headers(warpsim_${name} REUSE_FROM common_headers)
   if(ARG_COLD)
-    target_compile_options(warpsim_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(warpsim_${name} PRIVATE ${WARPSIM_COLD})
+    target_precompile_headers(warpsim_${name} REUSE_FROM cold_headers)
+  else()
+    target_precompile_headers(warpsim_${name} REUSE_FROM common_headers)
   endif()
 endfunction()
 
