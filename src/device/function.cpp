@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/rounding.hpp"
 #include "device/module.hpp"
-#include "device/settings/refusals.hpp"
+#include "device/settings/marks.hpp"
 #include "device/system.hpp"
 #include "device/work.hpp"
 #include "exec/launch.hpp"
@@ -34,7 +34,7 @@ class Lazy {
     try {
       if (!ready_) value_ = make();
     } catch (const Error& error) {
-      note_refused_kernel(System::get().settings().results_folder);
+      leave_mark(System::get().settings().results_folder, Mark::KernelRefused);
       throw Failure(Status::InvalidPtx, "{}", error.what());
     }
     ready_.store(true, std::memory_order_release);

@@ -45,6 +45,11 @@ class Loader(TestCase):
         self.assertEqual(process.returncode, 1)
         self.assertIn("the check is incomplete", process.stderr)
 
+    def test_a_check_that_saw_no_launch_says_so(self):
+        self.assertIn("no launch was checked", warpsim("check", "true").stderr)
+        self.assertIn("no launch was checked", warpsim("check", "--kernel", "misspelt", CASES).stderr)
+        self.assertEqual(warpsim("check", CASES).stderr, "warpsim: no findings\n")
+
     @runs_nvcc_under_warpsim
     def test_what_is_built_under_warpsim_keeps_its_ptx(self):
         source = ROOT / "tests/cli/machine_code_only.cu"

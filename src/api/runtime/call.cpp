@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "device/context.hpp"
-#include "device/settings/refusals.hpp"
+#include "device/settings/marks.hpp"
 #include "device/stream.hpp"
 #include "device/system.hpp"
 
@@ -17,7 +17,7 @@ thread_local device::Status last_error = device::Status::Success;
 cudaError_t remember(device::Status status) {
   if (status != device::Status::Success && status != device::Status::NotReady) last_error = status;
   if (status == device::Status::NoBinaryForGpu || status == device::Status::InvalidPtx) {
-    device::note_refused_kernel(device::System::get().settings().results_folder);
+    device::leave_mark(device::System::get().settings().results_folder, device::Mark::KernelRefused);
   }
   return static_cast<cudaError_t>(status);
 }

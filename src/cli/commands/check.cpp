@@ -4,7 +4,7 @@
 #include "base/files.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/host/terminal.hpp"
-#include "device/settings/refusals.hpp"
+#include "device/settings/marks.hpp"
 #include "report/findings/findings.hpp"
 #include "report/findings/suppressions.hpp"
 
@@ -35,8 +35,12 @@ Ending check(Job job, const CheckOptions& options) {
   if (!options.sarif.empty()) write_output(options.sarif, report::findings_sarif(report));
   if (!options.html.empty()) write_output(options.html, report::findings_html(report));
   std::fputs(report::findings_text(report, wants_colour()).c_str(), stderr);
-  const bool incomplete = device::any_kernel_was_refused(simulation.results());
-  if (incomplete) say("the check is incomplete: a kernel could not be run, for the reason given above");
+  const bool incomplete = has_mark(simulation.results(), device::Mark::KernelRefused);
+  if (incomplete) {
+    say("the check is incomplete: a kernel could not be run, for the reason given above");
+  } else if (!has_mark(simulation.results(), device::Mark::LaunchChecked)) {
+    say("no launch was checked: the program made none, or none that --kernel matches");
+  }
   return ending.succeeded() && (report.has_errors() || incomplete) ? Ending{.status = 1} : ending;
 }
 

@@ -17,6 +17,7 @@
 #include "device/module.hpp"
 #include "device/queue/perform.hpp"
 #include "device/settings/launch_filter.hpp"
+#include "device/settings/marks.hpp"
 #include "device/system.hpp"
 #include "memory/address_space.hpp"
 #include "report/findings/findings.hpp"
@@ -140,6 +141,7 @@ class CheckMode final : public Mode {
       return;
     }
     const std::scoped_lock lock(turn_);
+    if (!std::exchange(has_checked_, true)) leave_mark(system().settings().results_folder, Mark::LaunchChecked);
     grid.yield = [this] { turn_.yield(); };
     const exec::Launch& launch = grid.launch();
     const auto observer =
@@ -202,6 +204,7 @@ class CheckMode final : public Mode {
   FindingsFile findings_;
   TurnLock turn_;
   std::unique_ptr<check::Checker> checker_;
+  bool has_checked_ = false;
 };
 
 }  // namespace
