@@ -14,7 +14,7 @@ set(WARPSIM_COMMON_HEADERS
     <thread> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
 warpsim_precompile(common_headers ${WARPSIM_COMMON_HEADERS})
 
-# GCC 13 and later take a precompiled header only at the level of optimisation that it was made with.
+# GCC 14 takes a precompiled header only at the level of optimisation that it was made with.
 set(WARPSIM_COLD $<$<CONFIG:Release>:-O1>)
 warpsim_precompile(cold_headers ${WARPSIM_COMMON_HEADERS})
 target_compile_options(cold_headers PRIVATE ${WARPSIM_COLD})

@@ -18,7 +18,7 @@ bool only_computes(const ir::Instruction& instruction) {
 
 bool has_hidden_state(const ir::Instruction& instruction) {
   return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::BrxIdx ||
-         instruction.has(ir::Modifier::Cc) || reads_clock(instruction);
+         instruction.opcode == Opcode::Suld || instruction.has(ir::Modifier::Cc) || reads_clock(instruction);
 }
 
 /// The kernel's own instructions that a jump back may repeat.
