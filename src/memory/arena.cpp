@@ -9,21 +9,12 @@
 namespace warpsim::memory {
 namespace {
 
-#ifdef __SANITIZE_THREAD__
-// The sanitizer leaves a program few places. This one is just below where Linux puts the program itself.
-constexpr std::uint64_t kPreferredAddress = std::uint64_t{0x5501} << 32;
-constexpr std::uint64_t kPreferredSize = std::uint64_t{256} << 30;
-#else
-// Far from where Linux puts programs, libraries and heaps.
-constexpr std::uint64_t kPreferredAddress = std::uint64_t{0x2000} << 32;
-constexpr std::uint64_t kPreferredSize = std::uint64_t{4} << 40;
-#endif
 constexpr int kPrivate = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 /// Settles for less where the process's address space is capped.
 Range reserve_addresses() {
-  for (std::uint64_t size = kPreferredSize; size > 2 * kGranule; size /= 2) {
-    void* begin = mmap(host_pointer(kPreferredAddress), size, PROT_NONE, kPrivate, -1, 0);
+  for (std::uint64_t size = kArenaPlace.size; size > 2 * kGranule; size /= 2) {
+    void* begin = mmap(host_pointer(kArenaPlace.begin), size, PROT_NONE, kPrivate, -1, 0);
     if (begin != MAP_FAILED) return {address_of(begin), size};
   }
   throw Error("no address space is left for the device's memory: raise the limit that `ulimit -v` shows");

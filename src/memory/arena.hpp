@@ -11,6 +11,20 @@ namespace warpsim::memory {
 /// The unit in which a card maps memory, and so the distance by which an overrun can go unnoticed.
 inline constexpr std::uint64_t kGranule = 2 << 20;
 
+/// Far from where Linux puts programs, libraries and heaps.
+inline constexpr Range kUsualArenaPlace{std::uint64_t{0x2000} << 32, std::uint64_t{4} << 40};
+#ifdef __SANITIZE_THREAD__
+/// The sanitizer leaves a program few places. This one is just below where Linux puts the program itself.
+inline constexpr Range kArenaPlace{std::uint64_t{0x5501} << 32, std::uint64_t{256} << 30};
+#else
+inline constexpr Range kArenaPlace = kUsualArenaPlace;
+#endif
+
+/// For a model whose cycles depend on an address's high bits, so that they are the same in every build.
+constexpr std::uint64_t in_usual_place(std::uint64_t address) {
+  return kArenaPlace.contains(address) ? address - kArenaPlace.begin + kUsualArenaPlace.begin : address;
+}
+
 /// The host addresses that the device's memory comes from, in whole granules. They are the same on every run, so that
 /// simulated cycles repeat. Pages cost nothing until they are touched.
 ///

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "memory/arena.hpp"
+
 namespace warpsim::timing {
 namespace {
 
@@ -38,7 +40,7 @@ void UncachedMemory::start_launch(std::optional<results::Cause> without, std::ui
 }
 
 UncachedMemory::Place UncachedMemory::place_of(std::uint64_t address) const {
-  const std::uint64_t stripe = address >> stripe_shift_;
+  const std::uint64_t stripe = memory::in_usual_place(address) >> stripe_shift_;
   const std::uint64_t round = stripe / partitions_.size();
   const std::uint64_t dealt = hashed_stripes_ ? stripe + scatter(round) : stripe;
   return {static_cast<std::uint32_t>(dealt % partitions_.size()),
