@@ -96,13 +96,13 @@ class Jit final : public exec::Accelerator {
   }
 
   Guess guess_for(const Site& site) const {
-    Guess guess{std::vector(site.observations.size(), kVarying), site.region.branches_that_join()};
+    Guess guess{std::vector(site.observations.size(), kVarying), site.region.joins()};
     if (site.versions < kMostGuesses) {
       std::ranges::transform(site.observations, guess.shapes.begin(), &Observation::shape);
     }
     // Lanes start to run just after a branch only if others have taken it.
-    const auto has_kept_together = [&](ir::Pc branch) { return !sites_.contains(index_of(branch + 1, 0)); };
-    if (policy_ == Policy::WhenHot) std::erase_if(guess.partings, has_kept_together);
+    const auto has_kept_together = [&](const auto& join) { return !sites_.contains(index_of(join.first + 1, 0)); };
+    if (policy_ == Policy::WhenHot) std::erase_if(guess.joins, has_kept_together);
     return guess;
   }
 

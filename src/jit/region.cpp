@@ -60,12 +60,12 @@ Region::Region(const exec::Code& code, ir::Pc entry, bool whole_warp)
                        [&](InputId id) { return id >= code.registers.size() || std::ranges::binary_search(live, id); });
 }
 
-std::vector<ir::Pc> Region::branches_that_join() const {
-  std::vector<ir::Pc> branches;
+std::map<ir::Pc, ir::Pc> Region::joins() const {
+  std::map<ir::Pc, ir::Pc> found;
   for (const auto& [first, end] : stretches_) {
-    if (join_of(end - 1)) branches.push_back(end - 1);
+    if (const std::optional<ir::Pc> join = join_of(end - 1)) found[end - 1] = *join;
   }
-  return branches;
+  return found;
 }
 
 std::optional<ir::Pc> Region::join_of(ir::Pc branch) const {
@@ -95,8 +95,7 @@ std::optional<ir::Pc> Region::join_of(ir::Pc branch) const {
 }
 
 std::string Region::emit(const WarpLayout& layout, const Guess& guess) const {
-  Plan plan{stretches_};
-  for (const ir::Pc branch : guess.partings) plan.joins[branch] = join_of(branch).value();
+  const Plan plan{stretches_, guess.joins};
   for (Arrivals arrivals;;) {
     Frame frame(code_, layout, is_whole_, size_ > kFrugalAbove);
     std::string fits = "true";

@@ -11,8 +11,8 @@ namespace warpsim::jit {
 
 /// What a region is compiled for.
 struct Guess {
-  std::vector<Shape> shapes;     ///< Of its inputs.
-  std::vector<ir::Pc> partings;  ///< Those of its `branches_that_join` at which lanes go both ways.
+  std::vector<Shape> shapes;       ///< Of its inputs.
+  std::map<ir::Pc, ir::Pc> joins;  ///< Those of its `joins` at whose branch lanes go both ways.
 
   bool operator==(const Guess&) const = default;
 };
@@ -28,8 +28,8 @@ class Region {
   /// What it takes from the warp on entry.
   const std::vector<InputId>& inputs() const { return inputs_; }
 
-  /// The branches whose two ways soon meet again, with no loop or barrier between.
-  std::vector<ir::Pc> branches_that_join() const;
+  /// From each branch whose two ways soon meet again, with no loop or barrier between, to where they meet.
+  std::map<ir::Pc, ir::Pc> joins() const;
 
   /// The body of an exec::Accelerator::Entry in LLVM's assembly language.
   std::string emit(const WarpLayout& layout, const Guess& guess) const;

@@ -192,20 +192,20 @@ struct ByHalves {
     const std::uint64_t address = Base(base[first] + offset);
     if (address % sizeof(Word) != 0) return false;
     // As a number, since the address is not yet known to be in the window.
-    auto* memory = reinterpret_cast<Word*>(reinterpret_cast<std::uintptr_t>(window.host) + (address - window.begin));
+    auto* words = memory::host_pointer<Word>(memory::address_of(window.host) + (address - window.begin));
 
     if ((lanes & ~HalfWarps<Cpu>::matching(base, Base(base[first] - first * sizeof(Word)), sizeof(Word))) == 0) {
       if (!window.holds(address, (std::bit_width(lanes) - first) * sizeof(Word))) return false;
-      Kind == AccessKind::Load ? HalfWarps<Cpu>::copy(values, memory - first, lanes)
-                               : HalfWarps<Cpu>::copy(memory - first, values, lanes);
+      Kind == AccessKind::Load ? HalfWarps<Cpu>::copy(values, words - first, lanes)
+                               : HalfWarps<Cpu>::copy(words - first, values, lanes);
       return true;
     }
     if ((lanes & ~HalfWarps<Cpu>::matching(base, base[first], 0)) != 0 || !window.holds(address, sizeof(Word)))
       return false;
     if constexpr (Kind == AccessKind::Load) {
-      HalfWarps<Cpu>::fill(values, *memory, lanes);
+      HalfWarps<Cpu>::fill(values, *words, lanes);
     } else {
-      *memory = values[std::bit_width(lanes) - 1];
+      *words = values[std::bit_width(lanes) - 1];
     }
     return true;
   }
