@@ -30,7 +30,7 @@ def capped(gibibytes):
     """A `preexec_fn` that caps the address space, and the processor's time far above what any test needs."""
 
     def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (300, 300))
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
         if CAN_CAP_MEMORY:
             resource.setrlimit(resource.RLIMIT_AS, (gibibytes << 30, gibibytes << 30))
 
